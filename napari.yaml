@@ -1,0 +1,2 @@
+name: napari-mfish
+display_name: M-FISH

@@ -1,0 +1,5 @@
+"""The one error that users are shown."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the file or setting and the cause, in the user's words."""

@@ -1,0 +1,1 @@
+"""The napari panels. No other package imports napari or Qt."""

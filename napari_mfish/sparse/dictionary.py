@@ -1,0 +1,45 @@
+"""The labelled atoms that pixels are compared with."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from napari_mfish.errors import InputError
+from napari_mfish.sparse.arrays import Floats, Indices, finite_floats, numeric_array
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    """Atoms of unit length, and their classes.
+
+    Attributes
+    ----------
+    columns : (channel, atom)
+        Stored channel by channel, so that a pass over the atoms vectorises. An all-zero atom stays
+        zero, and is never chosen.
+    owners : (atom,)
+        Each atom's class, as an index into `classes`.
+    classes : (class,)
+        The distinct classes, in rising order.
+    """
+
+    columns: Floats
+    owners: Indices
+    classes: NDArray[np.integer[Any]]
+
+    @classmethod
+    def of(cls, atoms: ArrayLike, classes: ArrayLike) -> Self:
+        """Check and scale `atoms` (atom, channel), which have one of `classes` each."""
+        if np.size(atoms) == 0:
+            raise InputError("The dictionary is empty: give at least one training pixel.")
+        atoms = finite_floats(numeric_array(atoms, "atoms", ("atom", "channel")), "atoms")
+        classes = numeric_array(classes, "classes", ("atom",))
+        if classes.dtype.kind not in "iu":
+            raise InputError(f"The classes must be integers, not {classes.dtype}.")
+        if len(classes) != len(atoms):
+            raise InputError(f"There are {len(atoms)} atoms but {len(classes)} classes: give one for each.")
+        lengths = np.hypot.reduce(atoms, axis=1, initial=0)
+        distinct, owners = np.unique(classes, return_inverse=True)
+        return cls(np.ascontiguousarray(atoms.T / np.where(lengths > 0, lengths, 1)), owners, distinct)

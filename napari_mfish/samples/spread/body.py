@@ -75,6 +75,7 @@ def build_body(blueprint: Blueprint, chromatin: Chromatin, rng: np.random.Genera
         radius *= 0.75
         axis = ends[-1] / (2 * np.pi) * np.exp(2j * np.pi * along / ends[-1])
     else:
+        radius *= 1 - 0.25 * np.exp(-np.minimum(along, along[::-1]) / (0.2 * chromatin.width))
         curvature = np.clip(chromatin.bend * (0.6 * rng.normal() + _wave(along, 80, rng)), -0.06, 0.06)
         # No more than a U, so that a long one never curls back onto itself.
         heading = np.cumsum(curvature) * along[1]

@@ -10,7 +10,7 @@ from napari_mfish.samples.spread.chromatin import Chromatin
 from napari_mfish.samples.spread.iscn import Rearrangement
 
 SHORTEST = 1.5
-"""No drawn breakpoint leaves a segment of fewer chromosome widths."""
+"""No segment that a drawn breakpoint joins to another is shorter, in chromosome widths."""
 
 
 class Piece(NamedTuple):
@@ -53,7 +53,7 @@ def products(rearrangement: Rearrangement, chromatin: Chromatin, rng: np.random.
         case "dic":
             made = [Blueprint([cut.arm(first)[0], cut.arm(last)[0].inverted()])]
         case "del":
-            made = [Blueprint([cut.piece(first, 0, max(centromere + 0.1, rng.uniform(0.55, 0.65)))])]
+            made = [Blueprint([Piece(first, 0, max(centromere + 0.1, rng.uniform(0.55, 0.65)))])]
         case "r":
             ring = cut.piece(first, centromere * rng.uniform(0.05, 0.2), rng.uniform(0.88, 0.96))
             made = [Blueprint([ring], ring=True)]
@@ -90,7 +90,7 @@ class _Cutter:
         nearest = self.chromatin.homologues[name].centromere + 0.1
         size = min(self._shortest(name) * self.rng.uniform(1, 1.3), 0.9 - nearest)
         start = self._between(nearest, 0.9 - size, otherwise=nearest)
-        rest = [self.piece(name, 0, start), Piece(name, start + size, 1)]
+        rest = [Piece(name, 0, start), Piece(name, start + size, 1)]
         return self.piece(name, start, start + size), rest
 
     def _shortest(self, name: str) -> float:

@@ -75,7 +75,7 @@ def _pattern(
     ripple = gaussian_filter1d(ripple, 4 * len(SHARES) / megabases)
     ripple = (ripple - ripple.mean()) / ripple.std()
     at_centromere = np.exp(-0.5 * ((SHARES - centromere) * megabases / 5) ** 2)
-    bands = 1 + 0.12 * ripple + 0.2 * at_centromere
+    bands = 1 + 0.12 * ripple + 0.12 * at_centromere
     # Paints favour the gene-rich bands, which DAPI stains least.
     uptake = (1 - 0.08 * ripple) * (1 - 0.65 * at_centromere)
     if human and chromosome.name in _ACROCENTRICS:

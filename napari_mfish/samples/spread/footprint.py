@@ -8,18 +8,19 @@ from numpy.typing import NDArray
 from napari_mfish.samples.spread.body import Body, Points
 from napari_mfish.samples.spread.chromatin import Floats
 
-_FRINGE = 2.0
+_FRINGE = 3.5
 
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
     """For each pixel in or near the outline: its sample of the body's arrays, its `depth` inside the
-    outline (negative outside), and how much chromatin it holds, about 1 on a chromatid."""
+    outline (negative outside), and how much `dapi` and `paint` it holds, about 1 on a chromatid."""
 
     pixels: tuple[NDArray[np.intp], NDArray[np.intp]]
     samples: NDArray[np.intp]
     depth: Floats
-    density: Floats
+    dapi: Floats
+    paint: Floats
 
 
 def in_pixels(points: Points, scale: float) -> Floats:
@@ -48,6 +49,7 @@ def footprint(body: Body, separation: float, shape: tuple[int, int], scale: floa
     past_end = np.maximum(np.abs(along - body.length / 2) - body.length / 2 + thickness, 0) * (not body.ring)
     depth = thickness - np.hypot(np.maximum(across - offset, 0), past_end)
     near = depth > -_FRINGE
-    rods = np.hypot(across[near] + [[-1], [1]] * offset[near], past_end[near]) / (0.85 * thickness[near])
-    density = np.sqrt(np.exp(-2 * rods**3).sum(axis=0))
-    return Footprint((ys[near], xs[near]), samples[near], depth[near], density)
+    rods = np.hypot(across[near] + [[-1], [1]] * offset[near], past_end[near]) / thickness[near]
+    # Paint also binds to the loose loops around a chromatid, where DAPI shows little.
+    dapi, paint = (np.sqrt(np.exp(-2 * (rods / girth) ** 3).sum(axis=0)) for girth in (0.88, 1.15))
+    return Footprint((ys[near], xs[near]), samples[near], depth[near], dapi, paint)

@@ -93,7 +93,7 @@ def _against(body: Body, partner: Body, cluster: list[Body], contact: str, rng: 
     centres, radii = _discs([body])
     other_centres, other_radii = _discs(cluster)
     offsets = (other_centres[:, None] - centres) / away
-    room = (other_radii[:, None] + radii - _PRESS) ** 2 - offsets.imag**2
+    room = np.maximum(other_radii[:, None] + radii - _PRESS, 0) ** 2 - offsets.imag**2
     distance = np.max(offsets.real[room > 0] + np.sqrt(room[room > 0]))
     return body.moved(0, 1, distance * away)
 

@@ -30,19 +30,19 @@ def capture(
     mixing = np.eye(count) + neighbours * conditions.bleed_through * rng.uniform(0.2, 1, (count, count))
     mixed = cv2.transform(np.dstack(list(planes)), mixing).transpose(2, 0, 1)
     lamp = 1 + 0.5 * conditions.unevenness * mottle(400)
-    focus, scatter, grain = rng.uniform(0.7, 1.2), rng.uniform(0.1, 0.3), rng.uniform(0.08, 0.18)
+    focus, scatter, grain = rng.uniform(0.7, 1.1), rng.uniform(0.3, 0.6), rng.uniform(0.18, 0.38)
 
     captured = np.empty(planes.shape, np.uint8)
     for index, (light, (down, right)) in enumerate(zip(mixed, shifts, strict=True)):
         # Paint binds in grains, and to the cytoplasm around the chromosomes. DAPI does little of either.
-        roughness, haze, blur = (1, 1, 1.2) if index else (0.25, 0.3, 1)
-        light = (light + 0.03 * haze) * np.maximum(1 + conditions.noise * grain * roughness * mottle(2.2), 0)
+        roughness, haze, blur = (1, 1, 1.15) if index else (0.2, 0.3, 1)
+        light = (light + 0.03 * haze) * np.maximum(1 + conditions.noise * grain * roughness * mottle(2), 0)
         light = cv2.GaussianBlur(light, (0, 0), focus * blur * conditions.scale)
-        light = (1 - scatter / 2) * light + scatter * _halo(light, frame)
+        light = (1 - scatter) * light + scatter * _halo(light, frame)
         move = np.array([[1, 0, right], [0, 1, down]])
         light = cv2.warpAffine(light, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
         background = cv2.normalize(mottle(260), None, 0, conditions.unevenness * haze, cv2.NORM_MINMAX)
-        grey = np.maximum(rng.uniform(120, 165) * (light * lamp + background), 0) + rng.uniform(2, 12) * haze
+        grey = np.maximum(rng.uniform(130, 175) * (light * lamp + background), 0) + rng.uniform(2, 12) * haze
         grey += conditions.noise * np.sqrt(1 + 0.06 * grey) * camera.standard_normal(grey.shape, np.float32)
         captured[index] = np.clip(grey + 0.5, 0, 255)
     return captured, shifts[1:]
@@ -51,5 +51,5 @@ def capture(
 def _halo(light: Planes, frame: tuple[int, int]) -> Planes:
     """Scattered light, near and far. It is smooth, so a small copy will do."""
     small = cv2.resize(light, (frame[1] // 3, frame[0] // 3), interpolation=cv2.INTER_LINEAR)
-    halo = 0.6 * cv2.GaussianBlur(small, (0, 0), 1.3) + 0.6 * cv2.GaussianBlur(small, (0, 0), 6)
+    halo = 0.8 * cv2.GaussianBlur(small, (0, 0), 1.1) + 0.4 * cv2.GaussianBlur(small, (0, 0), 5)
     return cv2.resize(halo, light.shape[::-1], interpolation=cv2.INTER_LINEAR)

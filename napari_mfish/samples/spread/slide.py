@@ -27,8 +27,8 @@ def stain(
     planes = np.zeros((1 + codes.shape[1], *shape), np.float32)
     for body, covered in zip(bodies, footprints, strict=True):
         paint = levels[body.rows] * body.uptake[:, None] * rng.lognormal(0, conditions.paint_variation / 2)
-        profile = np.column_stack([body.bands * rng.lognormal(0, 0.08), _flare(paint, body.rows) + stuck])
-        planes[:, *covered.pixels] += profile[covered.samples].T * covered.density
+        planes[0][covered.pixels] += body.bands[covered.samples] * rng.lognormal(0, 0.1) * covered.dapi
+        planes[1:, *covered.pixels] += (_flare(paint, body.rows) + stuck)[covered.samples].T * covered.paint
     return planes
 
 

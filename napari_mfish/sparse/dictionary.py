@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from napari_mfish.errors import InputError
-from napari_mfish.sparse.arrays import Floats, Indices, finite_floats, numeric_array
+from napari_mfish.sparse.arrays import Floats, Indices, finite_floats, numeric_array, unit_rows
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,15 @@ class Dictionary:
 
     Attributes
     ----------
-    columns : (channel, atom)
-        Stored channel by channel, so that a pass over the atoms vectorises. An all-zero atom stays
-        zero, and is never chosen.
+    atoms : (atom, channel)
+        An all-zero atom stays zero, and is never chosen.
     owners : (atom,)
         Each atom's class, as an index into `classes`.
     classes : (class,)
         The distinct classes, in rising order.
     """
 
-    columns: Floats
+    atoms: Floats
     owners: Indices
     classes: NDArray[np.integer[Any]]
 
@@ -40,6 +39,5 @@ class Dictionary:
             raise InputError(f"The classes must be integers, not {classes.dtype}.")
         if len(classes) != len(atoms):
             raise InputError(f"There are {len(atoms)} atoms but {len(classes)} classes: give one for each.")
-        lengths = np.hypot.reduce(atoms, axis=1, initial=0)
         distinct, owners = np.unique(classes, return_inverse=True)
-        return cls(np.ascontiguousarray(atoms.T / np.where(lengths > 0, lengths, 1)), owners, distinct)
+        return cls(unit_rows(atoms), owners, distinct)

@@ -1,65 +1,100 @@
-"""Fuzzy c-means (FCM) with fuzziness 2, and its adaptive form (AFCM) with a smooth gain field."""
+"""Fuzzy c-means (FCM) with fuzziness 2, and its adaptive form (AFCM) with a smooth gain field.
 
-from collections.abc import Callable
-from typing import NamedTuple
+Points are (channel, point) and centres (cluster, channel). A point is modelled as its gain times a centre.
+Sums over points use `einsum`, which, unlike BLAS, starts no threads of its own.
+"""
 
 import numpy as np
-from scipy import ndimage
 
-from napari_mfish.compiled import kernel, map_chunks
-from napari_mfish.runtime import Progress, silent
 from napari_mfish.sparse.arrays import Floats, Indices
 
-CHUNK_SIZE = 8192
-SETTLED = 1e-3  # a move below this share of the largest centre ends the search
-GRID = 32  # cells of the gain field along the image's longer side
+MOST_ROUNDS = 100
+SETTLED = 1e-3  # a move below this share of the centres' range ends the search
+TINY = 1e-100  # keeps 0 / 0 out of a blank image
+
+GAIN_CELLS = 48  # along each side of the image
+GAIN_WIDTH = 0.02  # the smoothing Gaussian's standard deviation, as a share of the image's longer side
+# The pull of the gain towards 1. Without it the gain follows the background down, until noise looks bright.
+GAIN_STIFFNESS = 0.02
 
 
-class Clusters(NamedTuple):
-    """Where the clusters settled. A point is modelled as its gain times a centre."""
+class GainField:
+    """How bright each part of an image of `shape` is, fitted to points at `ys` and `xs`.
 
-    centres: Floats  # (cluster, channel)
-    gains: Floats  # (point,)
+    Pham and Prince keep the gain smooth by penalising its derivatives. A least-squares fit with Gaussian
+    weights on a coarse grid does the same job in two small matrix products.
+    """
+
+    def __init__(self, ys: Indices, xs: Indices, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._cells = ys * GAIN_CELLS // shape[0] * GAIN_CELLS + xs * GAIN_CELLS // shape[1]
+        self._fullest = np.bincount(self._cells).max()
+        self._sums = np.ones((2, GAIN_CELLS, GAIN_CELLS))
+
+    def fit(self, overlaps: Floats, energies: Floats) -> Floats:
+        """Give the points' gains, from each one's product with its model, and the model's squared length."""
+        sums = [np.bincount(self._cells, values, GAIN_CELLS**2) for values in (overlaps, energies)]
+        prior = GAIN_STIFFNESS * self._fullest * energies.max() + TINY
+        self._sums = np.reshape(sums, self._sums.shape) + prior
+        return self._sampled((GAIN_CELLS, GAIN_CELLS)).ravel()[self._cells]
+
+    def image(self) -> Floats:
+        """The gain at every pixel."""
+        return self._sampled(self._shape)
+
+    def _sampled(self, shape: tuple[int, ...]) -> Floats:
+        down, across = map(self._smoothing, shape, self._shape)
+        overlap, energy = down @ self._sums @ across.T
+        return overlap / energy
+
+    def _smoothing(self, samples: int, side: int) -> Floats:
+        offsets = (np.arange(samples)[:, None] + 0.5) / samples - (np.arange(GAIN_CELLS) + 0.5) / GAIN_CELLS
+        sigmas = offsets * side / (GAIN_WIDTH * max(self._shape))
+        return np.exp(-0.5 * np.minimum(sigmas**2, 100))  # the cap avoids subnormals, which are slow
 
 
 def fuzzy_c_means(
-    points: Floats,
-    centres: Floats,
-    *,
-    weights: Floats | None = None,
-    smooth: Callable[[Floats], Floats] | None = None,
-    rounds: int = 100,
-    progress: Progress = silent,
-) -> Clusters:
-    weights = np.ones(len(points)) if weights is None else weights
-    gains = np.ones(len(points))
-    for done in range(rounds):
-        pulls = squared_distances(points, Clusters(centres, gains))
-        pulls = 1 / (pulls + 1e-30)
-        pulls = (pulls / pulls.sum(axis=1, keepdims=True)) ** 2 * weights[:, None]
-        moved = pulls.T @ (points * gains[:, None]) / (pulls.T @ gains**2)[:, None]
-        if smooth is not None:
-            gains = smooth(((pulls @ moved) * points).sum(axis=1)) / smooth(pulls @ (moved**2).sum(axis=1))
-        centres, before = moved, centres
-        progress((done + 1) / rounds, "Clustering")
-        if np.abs(centres - before).max() <= SETTLED * np.abs(centres).max():
+    points: Floats, start: Floats, *, anchor: float = 0, field: GainField | None = None
+) -> Floats:
+    """Move the centres from `start` until they settle.
+
+    Parameters
+    ----------
+    points : (channel, point)
+    start : (cluster, channel)
+    anchor
+        The share of each centre that its start decides, the rest being its members' weighted mean.
+    field
+        If given, it is fitted along with the centres (AFCM).
+
+    Returns
+    -------
+    centres : (cluster, channel)
+    """
+    centres, gains = start, np.ones(points.shape[1])
+    for _ in range(MOST_ROUNDS):
+        pulls = memberships(points, centres, gains) ** 2
+        means = np.einsum("kn,cn->kc", pulls, points * gains) / np.einsum("kn,n->k", pulls, gains**2)[:, None]
+        before, centres = centres, anchor * start + (1 - anchor) * means
+        if field is not None:
+            overlaps = np.einsum("cn,cn->n", np.einsum("kc,kn->cn", centres, pulls), points)
+            gains = field.fit(overlaps, np.einsum("k,kn->n", (centres**2).sum(axis=1), pulls))
+        if np.abs(centres - before).max() <= SETTLED * np.ptp(centres):
             break
-    return Clusters(centres, gains)
+    return centres
 
 
-def squared_distances(points: Floats, clusters: Clusters) -> Floats:
-    c, g = clusters
-    return np.maximum(
-        (points**2).sum(1)[:, None] - 2 * g[:, None] * (points @ c.T) + g[:, None] ** 2 * (c**2).sum(1), 0
-    )
+def memberships(points: Floats, centres: Floats, gains: Floats | float = 1.0) -> Floats:
+    """How much each point belongs to each cluster, (cluster, point). A point's memberships add up to 1."""
+    distances = squared_distances(points, centres, gains)
+    # A point on a centre belongs to it all but wholly, so that no cluster is left without any member.
+    closeness = 1 / np.maximum(distances, 1e-12 * distances.max() + TINY)
+    return closeness / closeness.sum(axis=0)
 
 
-def smoother(ys: Indices, xs: Indices, width: float) -> Callable[[Floats], Floats]:
-    side = max(np.ptp(ys), np.ptp(xs)) + 1
-    cells = (ys - ys.min()) * GRID // side * GRID + (xs - xs.min()) * GRID // side
-
-    def smooth(values: Floats) -> Floats:
-        grid = np.bincount(cells, values, GRID * GRID).reshape(GRID, GRID)
-        return ndimage.gaussian_filter(grid, width * GRID, mode="constant").ravel()[cells] + 1e-30
-
-    return smooth
+def squared_distances(points: Floats, centres: Floats, gains: Floats | float = 1.0) -> Floats:
+    """From each point to its gain times each centre, (cluster, point)."""
+    distances = np.einsum("kc,cn->kn", -2 * centres, points * gains)
+    distances += (centres**2).sum(axis=1)[:, None] * np.square(gains)
+    distances += (points**2).sum(axis=0)
+    return distances

@@ -1,14 +1,25 @@
 """The solvers' names and defaults."""
 
-from collections.abc import Callable
 from functools import partial
 from numbers import Integral
+from typing import Protocol
 
 from napari_mfish.errors import InputError
-from napari_mfish.sparse.arrays import Floats
-from napari_mfish.sparse.coding import Code, code_along_path, code_greedily
+from napari_mfish.sparse.arrays import Floats, Indices
+from napari_mfish.sparse.codes import Code
+from napari_mfish.sparse.greedy import code_greedily
+from napari_mfish.sparse.path import code_along_path
 
-CODERS: dict[str, Callable[[Floats, Floats, int], Code]] = {
+
+class Coder(Protocol):
+    """Writes each signal as a sum of at most `sparsity` unit atoms, none of them its `barred` one."""
+
+    def __call__(
+        self, signals: Floats, atoms: Floats, sparsity: int, barred: Indices | None = None
+    ) -> Code: ...
+
+
+CODERS: dict[str, Coder] = {
     "homotopy": partial(code_along_path, drop=True),
     "lars": partial(code_along_path, drop=False),
     "omp": code_greedily,

@@ -10,23 +10,27 @@ from collections.abc import Sized
 import numpy as np
 
 from napari_mfish.compiled import kernel
-from napari_mfish.sparse.arrays import Floats, Indices
-from napari_mfish.sparse.coding import unrolled
+from napari_mfish.sparse.arrays import Floats, Indices, unrolled
 
 ROUNDING = 1e-13  # a pivot below this share of the window's energy is rounding error
 
 
-def window_signals(pixels: Floats, ys: Indices, xs: Indices, chunk: slice, window: int) -> Floats:
+def window_signals(pixels: Floats, places: Indices, row_length: int, chunk: slice, reach: int) -> Floats:
     """Stand-ins (pixel, channel, channel) for the windows around a `chunk` of the pixels.
 
-    `pixels` (pixel, channel) lie at `ys` and `xs`, in reading order. Only they count in a window.
+    `pixels` (pixel, channel) lie at the rising flat indices `places` of an image. Only they count in a
+    window, which extends `reach` pixels each way.
     """
-    channels, reach = pixels.shape[1], window // 2
-    first, end = np.searchsorted(ys, [ys[chunk][0] - reach, ys[chunk][-1] + reach + 1])
-    strips = np.zeros((xs[first:end].max() + 1, channels * channels + 1))
-    signals = np.zeros((len(ys[chunk]), channels, channels))
-    total = np.empty(strips.shape[1])
-    _fill_signals(pixels, ys, xs, chunk.start, first, reach, strips, total, signals, unrolled(channels))
+    count, channels = pixels[chunk].shape
+    top, bottom = places[chunk][[0, -1]] // row_length
+    first, end = places.searchsorted([(top - reach) * row_length, (bottom + reach + 1) * row_length])
+    ys, xs = np.divmod(places[first:end], row_length)
+    strips = np.zeros((row_length, channels**2 + 1))
+    signals = np.zeros((count, channels, channels))
+    total = np.empty(channels**2)
+    _fill_signals(
+        pixels[first:end], ys, xs, chunk.start - first, reach, strips, total, signals, unrolled(channels)
+    )
     return signals
 
 
@@ -69,7 +73,6 @@ def _fill_signals(
     ys: Indices,
     xs: Indices,
     start: int,
-    first: int,
     reach: int,
     strips: Floats,
     total: Floats,
@@ -78,7 +81,7 @@ def _fill_signals(
 ) -> None:
     """Keep, for each x, the sum over a strip as tall as the window, and slide it down the rows."""
     products = len(channels) * len(channels)
-    entering = leaving = first
+    entering = leaving = np.intp(0)
     for n in range(len(signals)):
         y, x = ys[start + n], xs[start + n]
         while entering < len(ys) and ys[entering] <= y + reach:

@@ -1,70 +1,61 @@
-"""Write signals as sums of a few atoms: greedily (OMP, SOMP) or along the L1 path (Homotopy, LARS).
+"""Homotopy and LARS: follow a pixel's coefficients as the penalty on their L1 norm falls to zero.
 
-A signal is a (column, channel) matrix whose columns share their atoms: one column for a pixel,
-several for a window. Every solver keeps the pseudo-inverse of its chosen atoms, one row an atom, so
-that least squares is a dot product and no Gram matrix is needed, however large the dictionary.
+Between two knots of the path the residual is a straight line in the penalty, so one pass over the atoms
+finds the next knot. The chosen atoms' pseudo-inverse is kept up to date, one row an atom, which makes
+least squares a dot product and needs no Gram matrix, however large the dictionary.
 """
 
 from collections.abc import Sized
-from typing import NamedTuple
 
 import numpy as np
 
 from napari_mfish.compiled import kernel
-from napari_mfish.sparse.arrays import Floats, Indices
+from napari_mfish.sparse.arrays import Floats, Indices, unrolled
+from napari_mfish.sparse.codes import NEGLIGIBLE, NO_ATOM, Code
 
-NO_ATOM = -1
-NEGLIGIBLE = 1e-9  # a correlation below this share of the signal's length is rounding error
-MOST_UNROLLED = 16
 INDEX_BITS = (1 << 24) - 1
 STEPS_PER_CHANNEL = 50  # only ends a path that cycles among tied atoms; real ones take two or three
 
 
-class Code(NamedTuple):
-    """The atoms that each signal uses, with `NO_ATOM` in spare slots, and their coefficients."""
-
-    atoms: Indices  # (signal, slot)
-    coefficients: Floats  # (signal, slot, column)
-
-
-def code_greedily(signals: Floats, columns: Floats, sparsity: int) -> Code:
-    """Orthogonal matching pursuit; simultaneous where a signal has several columns."""
-    code = _blank_code(signals, sparsity)
-    _, width, channels = signals.shape
-    _pursue(
-        signals, columns, *code, *_workspace(sparsity, channels, width), unrolled(width), unrolled(channels)
-    )
-    return code
-
-
 def code_along_path(
-    signals: Floats, columns: Floats, sparsity: int, *, drop: bool, steps: int | None = None
+    signals: Floats,
+    atoms: Floats,
+    sparsity: int,
+    barred: Indices | None = None,
+    *,
+    drop: bool,
+    steps: int | None = None,
 ) -> Code:
     """Follow the L1 path until the fit is exact, or one atom more than `sparsity` would join.
 
-    With `drop` an atom leaves when its coefficient reaches zero (Homotopy); without, it stays (LARS).
-    `steps` stops the path at that knot.
+    Parameters
+    ----------
+    signals : (signal, 1, channel)
+    atoms : (atom, channel)
+        Of unit length.
+    barred : (signal,), optional
+        An atom that each signal may not use.
+    drop
+        Whether an atom leaves when its coefficient reaches zero (Homotopy), or stays (LARS).
+    steps : optional
+        Stop at this knot. Knots 1, 2, ... trace the path.
+
+    References
+    ----------
+    Efron, Hastie, Johnstone and Tibshirani, "Least angle regression", for LARS and its lasso form, as used
+    by Cao et al., "Classification of M-FISH images with sparse representation", section II.D.
     """
-    code = _blank_code(signals, sparsity)
-    channels = signals.shape[2]
+    count, _, channels = signals.shape
+    code = Code.blank(signals, sparsity)
+    barred = np.full(count, NO_ATOM, np.intp) if barred is None else barred
     steps = STEPS_PER_CHANNEL * channels if steps is None else steps
-    _follow_path(signals, columns, *code, *_workspace(sparsity, channels, 2), drop, steps, unrolled(channels))
+    columns = atoms.T.copy()  # channel by channel, so that the pass over the atoms vectorises
+    # Allocating inside a kernel makes it slow to compile.
+    workspace = *np.empty((2, sparsity, channels)), np.empty((2, channels)), np.empty(sparsity)
+    _follow_path(
+        signals.reshape(count, channels), columns, barred, *code, *workspace, drop, steps, unrolled(channels)
+    )
     return code
-
-
-def unrolled(count: int) -> Sized:
-    """An object of length `count`. A tuple's length is part of its type, so loops over it unroll."""
-    return (0,) * count if count <= MOST_UNROLLED else np.empty(count)
-
-
-def _blank_code(signals: Floats, sparsity: int) -> Code:
-    count, width, _ = signals.shape
-    return Code(np.full((count, sparsity), NO_ATOM, np.intp), np.zeros((count, sparsity, width)))
-
-
-def _workspace(sparsity: int, channels: int, vectors: int) -> list[Floats]:
-    # Allocating inside a kernel would double the time it takes to compile.
-    return [np.empty((rows, channels)) for rows in (sparsity, sparsity, vectors)] + [np.empty(sparsity)]
 
 
 @kernel
@@ -123,54 +114,9 @@ def _leave(slot: int, chosen: Floats, inverse: Floats, last: int, channels: Size
 
 
 @kernel
-def _best_match(columns: Floats, residual: Floats, width: Sized, channels: Sized) -> tuple[float, int]:
-    """The largest sum of squared correlations with the residual's columns, and the atom that has it."""
-    best = 0
-    for atom in range(columns.shape[1]):
-        energy = 0.0
-        for w in range(len(width)):
-            correlation = 0.0
-            for c in range(len(channels)):
-                correlation += columns[c, atom] * residual[w, c]
-            energy += correlation * correlation
-        best = max(best, _ranked(energy, atom))
-    return _unranked(best)
-
-
-@kernel
-def _pursue(
-    signals: Floats,
-    columns: Floats,
-    atoms: Indices,
-    coefficients: Floats,
-    chosen: Floats,
-    inverse: Floats,
-    residual: Floats,
-    _: Floats,
-    width: Sized,
-    channels: Sized,
-) -> None:
-    for n in range(len(signals)):
-        floor = 0.0
-        for w in range(len(width)):
-            for c in range(len(channels)):
-                residual[w, c] = signals[n, w, c]
-            floor += NEGLIGIBLE**2 * _dot(residual, w, residual, w, channels)
-        for slot in range(atoms.shape[1]):
-            energy, atom = _best_match(columns, residual, width, channels)
-            if energy <= floor:
-                break
-            atoms[n, slot] = atom
-            _join(columns, atom, chosen, inverse, slot, channels)
-            for w in range(len(width)):
-                for i in range(slot + 1):
-                    change = _dot(inverse, i, residual, w, channels)
-                    coefficients[n, i, w] += change
-                    _add(residual, w, -change, chosen, i, channels)
-
-
-@kernel
-def _next_to_join(columns: Floats, line: Floats, floor: float, channels: Sized) -> tuple[float, int]:
+def _next_to_join(
+    columns: Floats, line: Floats, floor: float, barred: int, channels: Sized
+) -> tuple[float, int]:
     """The largest penalty at which another atom's correlation equals the penalty, and that atom.
 
     The residual at a penalty is `line[0] + penalty * line[1]`. Atoms in the span of the chosen ones,
@@ -183,15 +129,16 @@ def _next_to_join(columns: Floats, line: Floats, floor: float, channels: Sized) 
             offset += columns[c, atom] * line[0, c]
             slope += columns[c, atom] * line[1, c]
         gap = 1 - slope if offset > 0 else 1 + slope
-        penalty = abs(offset) / abs(gap) if abs(offset) > floor else 0.0
+        penalty = abs(offset) / abs(gap) if (abs(offset) > floor) & (atom != barred) else 0.0
         best = max(best, _ranked(penalty, atom))
     return _unranked(best)
 
 
 @kernel
 def _follow_path(
-    signals: Floats,
+    pixels: Floats,
     columns: Floats,
+    barred: Indices,
     atoms: Indices,
     coefficients: Floats,
     chosen: Floats,
@@ -202,7 +149,6 @@ def _follow_path(
     steps: int,
     channels: Sized,
 ) -> None:
-    pixels = signals[:, 0]
     for n in range(len(pixels)):
         floor = NEGLIGIBLE * np.sqrt(_dot(pixels, n, pixels, n, channels))
         count = np.intp(0)
@@ -218,7 +164,7 @@ def _follow_path(
 
             penalty, joining, leaving = 0.0, NO_ATOM, NO_ATOM
             if count < len(channels):
-                penalty, joining = _next_to_join(columns, line, floor, channels)
+                penalty, joining = _next_to_join(columns, line, floor, barred[n], channels)
             for i in range(count if drop else 0):
                 fit = coefficients[n, i, 0]
                 if signs[i] * fit < -floor:

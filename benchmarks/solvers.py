@@ -103,9 +103,7 @@ def main() -> int:
     with limit_threads(args.threads):
         for solver, peer in spams_coders(cell, args.threads).items():
             ours, theirs = best_times(classifier(cell, solver), peer)
-            print(
-                f"{solver:9}{1e3 * ours:6.0f} ms, SPAMS {1e3 * theirs:5.0f} ms: {theirs / ours:.1f} times as fast"
-            )
+            print(f"{solver:9}{1e3 * ours:6.0f} ms, SPAMS {1e3 * theirs:5.0f} ms: ratio {theirs / ours:.1f}")
             met.append(theirs / ours >= LEAST_SPEED_UP)
         small, large = best_times(classifier(cell, "somp"), classifier(cell, "somp", 13), rounds=15)
     print(f"SOMP at 13 x 13 costs {large / small:.2f} times 3 x 3")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from napari_mfish.compiled import map_chunks
 from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress, silent
-from napari_mfish.sparse.arrays import Floats, Indices, even_sample, finite_floats, numeric_array, unit_rows
+from napari_mfish.sparse.arrays import Floats, Indices, finite_floats, numeric_array, some_of, unit_rows
 from napari_mfish.sparse.codes import class_residuals
 from napari_mfish.sparse.dictionary import Dictionary
 from napari_mfish.sparse.fuzzy import GainField, fuzzy_c_means, memberships, squared_distances
-from napari_mfish.sparse.greedy import class_distances
+from napari_mfish.sparse.greedy import code_greedily, find_nearest
 from napari_mfish.sparse.solvers import CODERS, checked_sparsity
 from napari_mfish.sparse.windows import window_signals
 
@@ -151,8 +152,10 @@ def _sparse_classifier(
 
     def classifier(chunk: slice) -> tuple[Indices, Distances]:
         signals = window_signals(pixels, places, shape[1], chunk, reach) if reach else pixels[chunk, None]
-        code = CODERS[solver](signals, dictionary.atoms, sparsity)
-        return class_residuals(signals, code, dictionary).argmin(axis=1), class_distances(signals, dictionary)
+        nearest, distances = find_nearest(signals, dictionary)
+        coder = partial(code_greedily, nearest=nearest) if CODERS[solver] is code_greedily else CODERS[solver]
+        code = coder(signals, dictionary.atoms, sparsity)
+        return class_residuals(signals, code, dictionary).argmin(axis=1), distances
 
     return classifier
 
@@ -160,7 +163,7 @@ def _sparse_classifier(
 def _fuzzy_classifier(
     pixels: Floats, places: Indices, shape: tuple[int, ...], dictionary: Dictionary, *, adaptive: bool
 ) -> Classifier:
-    sample = even_sample(len(pixels), CLUSTERED_PIXELS)
+    sample = some_of(np.arange(len(pixels)), CLUSTERED_PIXELS)
     scale = np.abs(pixels).max() or 1
     points = pixels[sample].T.copy() / scale
     field = GainField(*np.divmod(places[sample], shape[1]), shape) if adaptive else None

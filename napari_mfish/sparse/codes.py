@@ -15,6 +15,9 @@ from napari_mfish.sparse.dictionary import Dictionary
 
 NO_ATOM = -1
 NEGLIGIBLE = 1e-9  # a correlation below this share of the signal's length is rounding error
+INDEPENDENT = (
+    1e-6  # a unit atom nearer than this to the span of others lies in it, but for float32's rounding
+)
 
 
 class Code(NamedTuple):

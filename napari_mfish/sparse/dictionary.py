@@ -1,5 +1,6 @@
 """The labelled atoms that pixels are compared with."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -31,9 +32,11 @@ class Dictionary:
     @classmethod
     def of(cls, atoms: ArrayLike, classes: ArrayLike) -> Self:
         """Check and scale `atoms` (atom, channel), which have one of `classes` each."""
-        if np.size(atoms) == 0:
+        if isinstance(atoms, Sized) and not len(atoms):
             raise InputError("The dictionary is empty: give at least one training pixel.")
         atoms = finite_floats(numeric_array(atoms, "atoms", ("atom", "channel")), "atoms")
+        if not atoms.size:
+            raise InputError("The atoms have no channels.")
         classes = numeric_array(classes, "classes", ("atom",))
         if classes.dtype.kind not in "iu":
             raise InputError(f"The classes must be integers, not {classes.dtype}.")

@@ -4,6 +4,7 @@ Points are (channel, point) and centres (cluster, channel). A point is modelled 
 Sums over points use `einsum`, which, unlike BLAS, starts no threads of its own.
 """
 
+import cv2
 import numpy as np
 
 from napari_mfish.sparse.arrays import Floats, Indices
@@ -22,35 +23,29 @@ class GainField:
     """How bright each part of an image of `shape` is, fitted to points at `ys` and `xs`.
 
     Pham and Prince keep the gain smooth by penalising its derivatives. A least-squares fit with Gaussian
-    weights on a coarse grid does the same job in two small matrix products.
+    weights on a coarse grid does the same job with two small blurs.
     """
 
     def __init__(self, ys: Indices, xs: Indices, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._cells = ys * GAIN_CELLS // shape[0] * GAIN_CELLS + xs * GAIN_CELLS // shape[1]
-        self._fullest = np.bincount(self._cells).max()
-        self._sums = np.ones((2, GAIN_CELLS, GAIN_CELLS))
+        self._points_per_cell = len(ys) / len(np.unique(self._cells))
+        self._gains: Floats = np.ones((GAIN_CELLS, GAIN_CELLS))
 
     def fit(self, overlaps: Floats, energies: Floats) -> Floats:
         """Give the points' gains, from each one's product with its model, and the model's squared length."""
-        sums = [np.bincount(self._cells, values, GAIN_CELLS**2) for values in (overlaps, energies)]
-        prior = GAIN_STIFFNESS * self._fullest * energies.max() + TINY
-        self._sums = np.reshape(sums, self._sums.shape) + prior
-        return self._sampled((GAIN_CELLS, GAIN_CELLS)).ravel()[self._cells]
+        prior = GAIN_STIFFNESS * self._points_per_cell * energies.max() + TINY
+        self._gains = (self._local_sums(overlaps) + prior) / (self._local_sums(energies) + prior)
+        return self._gains.take(self._cells)
 
     def image(self) -> Floats:
         """The gain at every pixel."""
-        return self._sampled(self._shape)
+        return cv2.resize(self._gains, self._shape[::-1])
 
-    def _sampled(self, shape: tuple[int, ...]) -> Floats:
-        down, across = map(self._smoothing, shape, self._shape)
-        overlap, energy = down @ self._sums @ across.T
-        return overlap / energy
-
-    def _smoothing(self, samples: int, side: int) -> Floats:
-        offsets = (np.arange(samples)[:, None] + 0.5) / samples - (np.arange(GAIN_CELLS) + 0.5) / GAIN_CELLS
-        sigmas = offsets * side / (GAIN_WIDTH * max(self._shape))
-        return np.exp(-0.5 * np.minimum(sigmas**2, 100))  # the cap avoids subnormals, which are slow
+    def _local_sums(self, values: Floats) -> Floats:
+        sums = np.bincount(self._cells, values, self._gains.size).reshape(self._gains.shape)
+        down, across = (GAIN_CELLS * min(GAIN_WIDTH * max(self._shape) / side, 1) for side in self._shape)
+        return cv2.GaussianBlur(sums, (0, 0), sigmaX=across, sigmaY=down)
 
 
 def fuzzy_c_means(

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.compiled import kernel
-from napari_mfish.sparse.arrays import Floats, Indices, unrolled
-from napari_mfish.sparse.codes import NEGLIGIBLE, NO_ATOM, Code
+from napari_mfish.sparse.arrays import ZERO, Floats, Indices, unrolled
+from napari_mfish.sparse.codes import INDEPENDENT, NEGLIGIBLE, NO_ATOM, Code
 from napari_mfish.sparse.dictionary import Dictionary
 
 Singles = NDArray[np.float32]
@@ -21,10 +21,17 @@ LANES = 128
 CACHE_LINE = 64  # bytes; a vector that straddles two lines takes twice as long to load
 GROUP = 4  # atoms tried for each load of the signals
 # The search keeps all its rows in one flat array, as the compiler then knows that they do not overlap.
-ENERGY, ATOM, BARRED, SIGNAL = (row * LANES for row in range(4))
+ENERGY, ATOM, NEAREST_ENERGY, NEAREST_ATOM, BARRED, SIGNAL = (row * LANES for row in range(6))
 
 
-def code_greedily(signals: Floats, atoms: Floats, sparsity: int, barred: Indices | None = None) -> Code:
+def code_greedily(
+    signals: Floats,
+    atoms: Floats,
+    sparsity: int,
+    barred: Indices | None = None,
+    *,
+    nearest: Indices | None = None,
+) -> Code:
     """Take the atom most correlated with the residual and refit, `sparsity` times or until the fit is exact.
 
     Parameters
@@ -34,6 +41,8 @@ def code_greedily(signals: Floats, atoms: Floats, sparsity: int, barred: Indices
         Of unit length. The first among equals is taken.
     barred : (signal,), optional
         An atom that each signal may not use.
+    nearest : (signal,), optional
+        From `find_nearest`. It spares the first search.
 
     References
     ----------
@@ -42,37 +51,39 @@ def code_greedily(signals: Floats, atoms: Floats, sparsity: int, barred: Indices
     """
     count, width, channels = signals.shape
     code = Code.blank(signals, sparsity)
+    if nearest is not None:
+        code.atoms[:, 0] = nearest
     barred = np.full(count, NO_ATOM, np.intp) if barred is None else barred
     # Allocating inside a kernel makes it slow to compile.
-    vectors = np.zeros((sparsity + width, channels, LANES))
-    triangle = np.zeros((sparsity + width, sparsity, LANES))
-    workspace = _search_rows(signals), vectors, triangle, np.zeros((2, LANES))
-    _pursue(
-        signals,
-        atoms,
-        atoms.astype(np.float32),
-        barred,
-        *code,
-        *workspace,
-        unrolled(width),
-        unrolled(channels),
-    )
+    vectors, triangle = (np.zeros((sparsity + width, size, LANES)) for size in (channels, sparsity))
+    workspace = _search_rows(signals), vectors, triangle, np.zeros(LANES), np.zeros(LANES)
+    sizes = unrolled(width), unrolled(channels)
+    _pursue(signals, atoms, _numbered(atoms), barred, int(nearest is not None), *code, *workspace, *sizes)
     return code
 
 
-def class_distances(signals: Floats, dictionary: Dictionary) -> Singles:
-    """What each class's best single atom leaves of each signal, (class, signal), as a share of its energy."""
-    by_class = dictionary.atoms[np.argsort(dictionary.owners)].astype(np.float32)
+def find_nearest(signals: Floats, dictionary: Dictionary) -> tuple[Indices, Singles]:
+    """Each signal's best single atom, and the share of its energy that each class's best leaves.
+
+    The shares, (class, signal), are the squared sines of the angles between signals and classes.
+    """
+    by_class = _numbered(dictionary.atoms)[np.argsort(dictionary.owners, kind="stable")]
     bounds = np.concatenate([[0], np.bincount(dictionary.owners).cumsum()])
+    nearest = np.empty(len(signals), np.intp)
     distances = np.empty((len(dictionary.classes), len(signals)), np.float32)
-    _fill_distances(
-        signals, by_class, bounds, _search_rows(signals), distances, *map(unrolled, signals.shape[1:])
-    )
-    return distances
+    sizes = map(unrolled, signals.shape[1:])
+    _fill_nearest(signals, by_class, bounds, _search_rows(signals), nearest, distances, *sizes)
+    return nearest, distances
+
+
+def _numbered(atoms: Floats) -> Singles:
+    """The atoms as the search reads them, each followed by its index."""
+    return np.hstack([atoms, np.arange(len(atoms))[:, None]], dtype=np.float32)
 
 
 def _search_rows(signals: Floats) -> Singles:
-    spare = np.zeros(SIGNAL + (signals[0].size + 1) * LANES, np.float32)
+    _, width, channels = signals.shape
+    spare = np.zeros(SIGNAL + (width * channels + 1) * LANES, np.float32)
     rows = spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :]
     rows[BARRED:SIGNAL] = NO_ATOM
     return rows
@@ -83,7 +94,7 @@ def _search(atoms: Singles, first: int, end: int, rows: Singles, width: Sized, c
     """Find each lane's largest sum of squared correlations among the atoms from `first` to `end`."""
     for p in range(LANES):
         rows[ENERGY + p], rows[ATOM + p] = 0, NO_ATOM
-    size = GROUP if len(width) == 1 else 1
+    size = GROUP if len(width) == 1 else 1  # a longer body would not be unrolled, and so not vectorise
     for group in range(first, end, size):
         for p in range(LANES):
             best, choice = rows[ENERGY + p], rows[ATOM + p]
@@ -95,8 +106,9 @@ def _search(atoms: Singles, first: int, end: int, rows: Singles, width: Sized, c
                     for c in range(len(channels)):
                         correlation += atoms[atom, c] * rows[SIGNAL + (w * len(channels) + c) * LANES + p]
                     energy += correlation * correlation
-                better = (energy > best) & (np.float32(atom) != rows[BARRED + p])
-                best, choice = (energy, np.float32(atom)) if better else (best, choice)
+                index = atoms[atom, len(channels)]
+                better = (energy > best) & (index != rows[BARRED + p])
+                best, choice = (energy, index) if better else (best, choice)
             rows[ENERGY + p], rows[ATOM + p] = best, choice
 
 
@@ -115,11 +127,12 @@ def _load(signals: Floats, n: int, rows: Singles, p: int, width: Sized, channels
 
 
 @kernel
-def _fill_distances(
+def _fill_nearest(
     signals: Floats,
     atoms: Singles,
     bounds: Indices,
     rows: Singles,
+    nearest: Indices,
     distances: Singles,
     width: Sized,
     channels: Sized,
@@ -128,10 +141,20 @@ def _fill_distances(
         lanes = min(LANES, len(signals) - start)
         for p in range(lanes):
             _load(signals, start + p, rows, p, width, channels)
+            rows[NEAREST_ENERGY + p], rows[NEAREST_ATOM + p] = 0, NO_ATOM
         for k in range(len(distances)):
             _search(atoms, bounds[k], bounds[k + 1], rows, width, channels)
+            for p in range(LANES):
+                energy, atom = rows[ENERGY + p], rows[ATOM + p]
+                best, choice = rows[NEAREST_ENERGY + p], rows[NEAREST_ATOM + p]
+                better = (energy > best) | ((energy == best) & (atom < choice))
+                rows[NEAREST_ENERGY + p], rows[NEAREST_ATOM + p] = (
+                    (energy, atom) if better else (best, choice)
+                )
             for p in range(lanes):
-                distances[k, start + p] = 1 - rows[ENERGY + p]
+                distances[k, np.uintp(start + p)] = np.float32(1) - rows[ENERGY + p]
+        for p in range(lanes):
+            nearest[start + p] = rows[NEAREST_ATOM + p]
 
 
 @kernel
@@ -159,37 +182,48 @@ def _pursue(
     atoms: Floats,
     rough_atoms: Singles,
     barred: Indices,
+    given: int,
     used: Indices,
     coefficients: Floats,
     rows: Singles,
     vectors: Floats,
     triangle: Floats,
     scales: Floats,
+    floors: Floats,
     width: Sized,
     channels: Sized,
 ) -> None:
-    """Gram-Schmidt on `vectors`: first the chosen atoms, then the signal's columns, which become residuals."""
+    """Gram-Schmidt on `vectors`: the chosen atoms, then the signal's columns, which become residuals.
+
+    `triangle[i, j]` is the part of vector i along vector j, and its diagonal holds 1 / each length. The
+    first `given` slots of `used` are already chosen.
+    """
     sparsity = used.shape[1]
     for start in range(0, len(signals), LANES):
         lanes = min(LANES, len(signals) - start)
         for p in range(lanes):
-            scales[0, p] = _load(signals, start + p, rows, p, width, channels)
+            scales[p] = _load(signals, start + p, rows, p, width, channels)
+            floors[p] = (NEGLIGIBLE / scales[p]) * (NEGLIGIBLE / scales[p])
             rows[BARRED + p] = barred[start + p]
             for w in range(len(width)):
                 for c in range(len(channels)):
                     vectors[sparsity + w, c, p] = signals[start + p, w, c]
 
         for slot in range(sparsity):
-            _search(rough_atoms, np.intp(0), len(atoms), rows, width, channels)
+            if slot >= given:
+                _search(rough_atoms, ZERO, len(atoms), rows, width, channels)
             for p in range(lanes):
-                atom, energy = int(rows[ATOM + p]), 0.0
+                atom = int(rows[ATOM + p]) if slot >= given else used[start + p, slot]
+                energy = left = 0.0
                 for w in range(len(width)):
                     correlation = 0.0
                     for c in range(len(channels)):
-                        correlation += atoms[atom, c] * vectors[sparsity + w, c, p]
+                        residual = vectors[sparsity + w, c, p]
+                        correlation += atoms[atom, c] * residual
+                        left += residual * residual
                     energy += correlation * correlation
                 # In float32, an atom that adds nothing can still seem to.
-                useful = (atom != NO_ATOM) & (energy * scales[0, p] * scales[0, p] > NEGLIGIBLE**2)
+                useful = (atom != NO_ATOM) & (energy > INDEPENDENT**2 * left + floors[p])
                 used[start + p, slot] = atom if useful else NO_ATOM
                 for c in range(len(channels)):
                     vectors[slot, c, p] = atoms[atom, c] * useful
@@ -208,10 +242,10 @@ def _pursue(
                 _remove(vectors, sparsity + w, slot, triangle)
                 for c in range(vectors.shape[1]):
                     for p in range(LANES):
-                        residual = vectors[sparsity + w, c, p] * scales[0, p]
+                        residual = vectors[sparsity + w, c, p] * scales[p]
                         rows[SIGNAL + (w * len(channels) + c) * LANES + p] = residual
 
-        for w in range(len(width)):
+        for w in range(len(width)):  # back-substitution
             for slot in range(sparsity - 1, -1, -1):
                 for p in range(lanes):
                     value = triangle[sparsity + w, slot, p]

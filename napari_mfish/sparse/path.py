@@ -1,8 +1,8 @@
 """Homotopy and LARS: follow a pixel's coefficients as the penalty on their L1 norm falls to zero.
 
 Between two knots of the path the residual is a straight line in the penalty, so one pass over the atoms
-finds the next knot. The chosen atoms' pseudo-inverse is kept up to date, one row an atom, which makes
-least squares a dot product and needs no Gram matrix, however large the dictionary.
+finds the next knot. The chosen atoms are orthogonalised as they join. That needs no Gram matrix, however
+large the dictionary, and stays accurate among the nearly parallel atoms that real pixels give.
 """
 
 from collections.abc import Sized
@@ -10,11 +10,14 @@ from collections.abc import Sized
 import numpy as np
 
 from napari_mfish.compiled import kernel
-from napari_mfish.sparse.arrays import Floats, Indices, unrolled
-from napari_mfish.sparse.codes import NEGLIGIBLE, NO_ATOM, Code
+from napari_mfish.sparse.arrays import ZERO, Floats, Indices, unrolled
+from napari_mfish.sparse.codes import INDEPENDENT, NEGLIGIBLE, NO_ATOM, Code
 
 INDEX_BITS = (1 << 24) - 1
-STEPS_PER_CHANNEL = 50  # only ends a path that cycles among tied atoms; real ones take two or three
+STEPS_PER_CHANNEL = 50  # only ends a path that cycles among tied atoms; real ones take about two
+# What is kept for each chosen atom. Its coefficient is FIT - penalty * DRIFT, and the _BASIS entries give
+# the same two on the orthogonal basis.
+SIGN, FIT_BASIS, DRIFT_BASIS, FIT, DRIFT = range(5)
 
 
 def code_along_path(
@@ -42,8 +45,7 @@ def code_along_path(
 
     References
     ----------
-    Efron, Hastie, Johnstone and Tibshirani, "Least angle regression", for LARS and its lasso form, as used
-    by Cao et al., "Classification of M-FISH images with sparse representation", section II.D.
+    "Classification of M-FISH images with sparse representation", section II.D.
     """
     count, _, channels = signals.shape
     code = Code.blank(signals, sparsity)
@@ -51,10 +53,9 @@ def code_along_path(
     steps = STEPS_PER_CHANNEL * channels if steps is None else steps
     columns = atoms.T.copy()  # channel by channel, so that the pass over the atoms vectorises
     # Allocating inside a kernel makes it slow to compile.
-    workspace = *np.empty((2, sparsity, channels)), np.empty((2, channels)), np.empty(sparsity)
-    _follow_path(
-        signals.reshape(count, channels), columns, barred, *code, *workspace, drop, steps, unrolled(channels)
-    )
+    basis, offsets, slopes = np.empty((3, sparsity + 1, channels))
+    workspace = basis, offsets, slopes, np.empty((sparsity, sparsity)), np.empty((sparsity, DRIFT + 1))
+    _follow_path(signals[:, 0], columns, barred, *code, *workspace, drop, steps, unrolled(channels))
     return code
 
 
@@ -81,55 +82,54 @@ def _dot(left: Floats, i: int, right: Floats, j: int, channels: Sized) -> float:
 
 
 @kernel
-def _add(target: Floats, i: int, weight: float, source: Floats, j: int, channels: Sized) -> None:
-    for c in range(len(channels)):
-        target[i, c] += weight * source[j, c]
+def _orthogonalise(
+    columns: Floats,
+    atom: int,
+    k: int,
+    basis: Floats,
+    offsets: Floats,
+    slopes: Floats,
+    triangle: Floats,
+    terms: Floats,
+    channels: Sized,
+) -> None:
+    """Make `atom` the chosen one at `k`: extend the basis by Gram-Schmidt, and the residual's line.
 
-
-@kernel
-def _join(columns: Floats, atom: int, chosen: Floats, inverse: Floats, slot: int, channels: Sized) -> None:
-    """Put `atom` in `slot` of the chosen atoms, and update their pseudo-inverse (Greville)."""
+    `triangle[k]` gets the atom's parts along the earlier basis vectors, then 1 / its own's squared length.
+    """
     for c in range(len(channels)):
-        chosen[slot, c] = inverse[slot, c] = columns[c, atom]
-    for _ in range(2):  # once leaves too much error when the atoms are nearly parallel
-        for i in range(slot):
-            _add(inverse, slot, -_dot(inverse, i, inverse, slot, channels), chosen, i, channels)
-    scale = 1 / _dot(inverse, slot, inverse, slot, channels)
+        basis[k, c] = columns[c, atom]
+    # The slope must come to correlate with each chosen atom by that atom's sign.
+    shortfall = terms[k, SIGN] - _dot(basis, k, slopes, k, channels)
+    for i in range(k):
+        part = triangle[k, i] = _dot(basis, k, basis, i, channels) * triangle[i, i]
+        for c in range(len(channels)):
+            basis[k, c] -= part * basis[i, c]
+    triangle[k, k] = 1 / _dot(basis, k, basis, k, channels)
+    fit = terms[k, FIT_BASIS] = triangle[k, k] * _dot(basis, k, offsets, k, channels)
+    drift = terms[k, DRIFT_BASIS] = triangle[k, k] * shortfall
     for c in range(len(channels)):
-        inverse[slot, c] *= scale
-    for i in range(slot):
-        _add(inverse, i, -_dot(inverse, i, chosen, slot, channels), inverse, slot, channels)
-
-
-@kernel
-def _leave(slot: int, chosen: Floats, inverse: Floats, last: int, channels: Sized) -> None:
-    """Take the atom in `slot` out of the pseudo-inverse, and move the `last` one into its place."""
-    scale = 1 / _dot(inverse, slot, inverse, slot, channels)
-    for i in range(last + 1):
-        if i != slot:
-            _add(inverse, i, -scale * _dot(inverse, i, inverse, slot, channels), inverse, slot, channels)
-    for c in range(len(channels)):
-        chosen[slot, c] = chosen[last, c]
-        inverse[slot, c] = inverse[last, c]
+        offsets[k + 1, c] = offsets[k, c] - fit * basis[k, c]
+        slopes[k + 1, c] = slopes[k, c] + drift * basis[k, c]
 
 
 @kernel
 def _next_to_join(
-    columns: Floats, line: Floats, floor: float, barred: int, channels: Sized
+    columns: Floats, offsets: Floats, slopes: Floats, count: int, floor: float, barred: int, channels: Sized
 ) -> tuple[float, int]:
     """The largest penalty at which another atom's correlation equals the penalty, and that atom.
 
-    The residual at a penalty is `line[0] + penalty * line[1]`. Atoms in the span of the chosen ones,
-    their duplicates among them, do not correlate with `line[0]`, and so never join.
+    Atoms in the span of the chosen ones, their duplicates among them, do not correlate with the
+    residual's offset, and so never join.
     """
     best = 0
     for atom in range(columns.shape[1]):
         offset = slope = 0.0
         for c in range(len(channels)):
-            offset += columns[c, atom] * line[0, c]
-            slope += columns[c, atom] * line[1, c]
+            offset += columns[c, atom] * offsets[count, c]
+            slope += columns[c, atom] * slopes[count, c]
         gap = 1 - slope if offset > 0 else 1 + slope
-        penalty = abs(offset) / abs(gap) if (abs(offset) > floor) & (atom != barred) else 0.0
+        penalty = abs(offset / gap) if (abs(offset) > floor) & (atom != barred) else 0.0
         best = max(best, _ranked(penalty, atom))
     return _unranked(best)
 
@@ -139,50 +139,58 @@ def _follow_path(
     pixels: Floats,
     columns: Floats,
     barred: Indices,
-    atoms: Indices,
+    used: Indices,
     coefficients: Floats,
-    chosen: Floats,
-    inverse: Floats,
-    line: Floats,
-    signs: Floats,
+    basis: Floats,
+    offsets: Floats,
+    slopes: Floats,
+    triangle: Floats,
+    terms: Floats,
     drop: bool,
     steps: int,
     channels: Sized,
 ) -> None:
+    """With the first k chosen atoms, the residual at a penalty is `offsets[k] + penalty * slopes[k]`."""
     for n in range(len(pixels)):
+        for c in range(len(channels)):
+            offsets[0, c], slopes[0, c] = pixels[n, c], 0.0
         floor = NEGLIGIBLE * np.sqrt(_dot(pixels, n, pixels, n, channels))
-        count = np.intp(0)
+        count = changed = ZERO
+        penalty = np.inf
         for step in range(steps + 1):
-            for c in range(len(channels)):
-                line[0, c] = pixels[n, c]
-                line[1, c] = 0.0
-            for i in range(count):
-                fit = _dot(inverse, i, line, 0, channels)
-                coefficients[n, i, 0] = fit
-                _add(line, 0, -fit, chosen, i, channels)
-                _add(line, 1, signs[i], inverse, i, channels)
+            for k in range(changed, count):
+                _orthogonalise(columns, used[n, k], k, basis, offsets, slopes, triangle, terms, channels)
+            for k in range(count - 1, -1, -1):
+                fit, drift = terms[k, FIT_BASIS], terms[k, DRIFT_BASIS]
+                for later in range(k + 1, count):
+                    fit -= triangle[later, k] * terms[later, FIT]
+                    drift -= triangle[later, k] * terms[later, DRIFT]
+                terms[k, FIT], terms[k, DRIFT] = fit, drift
 
-            penalty, joining, leaving = 0.0, NO_ATOM, NO_ATOM
+            knot, joining, leaving = 0.0, NO_ATOM, NO_ATOM
             if count < len(channels):
-                penalty, joining = _next_to_join(columns, line, floor, barred[n], channels)
-            for i in range(count if drop else 0):
-                fit = coefficients[n, i, 0]
-                if signs[i] * fit < -floor:
-                    crossing = abs(fit / _dot(inverse, i, line, 1, channels))
-                    if crossing >= penalty:
-                        penalty, leaving = crossing, i
+                least = max(floor, INDEPENDENT * np.sqrt(_dot(offsets, count, offsets, count, channels)))
+                knot, joining = _next_to_join(columns, offsets, slopes, count, least, barred[n], channels)
+                knot = min(knot, penalty)
+            for k in range(count if drop else 0):
+                if terms[k, SIGN] * terms[k, FIT] < -floor:
+                    crossing = abs(terms[k, FIT] / terms[k, DRIFT])
+                    if crossing >= knot:
+                        knot, leaving = crossing, k
+            penalty = min(knot, penalty)
 
-            if penalty == 0 or step == steps or (leaving == NO_ATOM and count == atoms.shape[1]):
-                for i in range(count):
-                    coefficients[n, i, 0] -= penalty * _dot(inverse, i, line, 1, channels)
+            if penalty == 0 or step == steps or (leaving == NO_ATOM and count == used.shape[1]):
                 break
             if leaving == NO_ATOM:
-                _join(columns, joining, chosen, inverse, count, channels)
-                atoms[n, count] = joining
-                signs[count] = 1.0 if _dot(chosen, count, line, 0, channels) > 0 else -1.0
-                count += 1
+                correlation = 0.0
+                for c in range(len(channels)):
+                    correlation += columns[c, joining] * offsets[count, c]
+                used[n, count], terms[count, SIGN] = joining, 1.0 if correlation > 0 else -1.0
+                changed, count = count, count + 1
             else:
-                count -= 1
-                _leave(leaving, chosen, inverse, count, channels)
-                atoms[n, leaving], signs[leaving] = atoms[n, count], signs[count]
-                atoms[n, count], coefficients[n, count, 0] = NO_ATOM, 0.0
+                changed, count = leaving, count - 1
+                for k in range(leaving, count):
+                    used[n, k], terms[k, SIGN] = used[n, k + 1], terms[k + 1, SIGN]
+                used[n, count] = NO_ATOM
+        for k in range(count):
+            coefficients[n, k, 0] = terms[k, FIT] - penalty * terms[k, DRIFT]

@@ -7,12 +7,11 @@ from napari_mfish.compiled import map_chunks
 from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress, silent
 from napari_mfish.sparse.arrays import Floats, Indices
-from napari_mfish.sparse.codes import class_residuals, concentration
+from napari_mfish.sparse.codes import INDEPENDENT, class_residuals, concentration
 from napari_mfish.sparse.dictionary import Dictionary
 from napari_mfish.sparse.solvers import CODERS, checked_sparsity
 
 CHUNK_SIZE = 512
-INDEPENDENT = 1e-6  # the least distance from a unit atom to the span of others; above float32's rounding
 
 
 def train_dictionary(

@@ -10,7 +10,7 @@ from collections.abc import Sized
 import numpy as np
 
 from napari_mfish.compiled import kernel
-from napari_mfish.sparse.arrays import Floats, Indices, unrolled
+from napari_mfish.sparse.arrays import ZERO, Floats, Indices, unrolled
 
 ROUNDING = 1e-13  # a pivot below this share of the window's energy is rounding error
 
@@ -81,7 +81,7 @@ def _fill_signals(
 ) -> None:
     """Keep, for each x, the sum over a strip as tall as the window, and slide it down the rows."""
     products = len(channels) * len(channels)
-    entering = leaving = np.intp(0)
+    entering = leaving = ZERO
     for n in range(len(signals)):
         y, x = ys[start + n], xs[start + n]
         while entering < len(ys) and ys[entering] <= y + reach:

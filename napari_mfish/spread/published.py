@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from napari_mfish.errors import InputError
-from napari_mfish.sparse.arrays import Floats, check_finite, even_sample, numeric_array
+from napari_mfish.sparse.arrays import Floats, check_finite, numeric_array, some_of
 from napari_mfish.sparse.fuzzy import GainField, fuzzy_c_means
 
-SAMPLED_SIDE = 162  # the centres and the gain are fitted to a grid of at most this many pixels a side
-START_PERCENTILES = (10, 99.8)  # the upper one lies on the chromosomes of a sparse spread, but not on specks
+# The centres and the gain are fitted to a sample, so their cost does not grow with the image.
+DAPI_SAMPLE = 20_000
+PAINT_SAMPLE = 8000
+OUTLIERS = 0.1  # per cent at each end of the greys. One hot pixel would otherwise take a cluster for itself.
 # Where a chromosome's edge lies, from the background's centre (0) to the chromosomes' (1). Outlines are
 # drawn outside the half-way line: cutting there loses a tenth of their pixels.
 EDGE = 0.4
@@ -38,11 +40,10 @@ def dapi_mask(dapi: ArrayLike) -> NDArray[np.bool_]:
        representation", section II.A.
     """
     dapi = _checked(dapi, "DAPI plane", ("y", "x"))
-    grid = _grid(dapi.shape)
-    sample = dapi[grid].astype(float)
+    places = some_of(np.arange(dapi.size), DAPI_SAMPLE)
+    sample = dapi.take(places).astype(float)
     black = np.percentile(sample, 1)  # the gain scales the light, but not the camera's offset
-    ys, xs = np.indices(sample.shape).reshape(2, -1) * grid[0].step
-    field = GainField(ys, xs, dapi.shape)
+    field = GainField(*np.divmod(places, dapi.shape[1]), dapi.shape)
     background, stain = _two_centres(sample - black, field)
     return dapi > black + field.image() * (background + EDGE * (stain - background))
 
@@ -74,11 +75,11 @@ def normalise(paints: ArrayLike, mask: ArrayLike) -> NDArray[np.float32]:
     mask = numeric_array(mask, "mask", ("y", "x"))
     if mask.shape != paints.shape[1:]:
         raise InputError(f"The mask has the shape {mask.shape}, but the paints' planes {paints.shape[1:]}.")
-    inside = np.flatnonzero(mask) if mask.any() else np.arange(mask.size)
-    inside = inside[even_sample(len(inside), SAMPLED_SIDE**2)]
+    anywhere = some_of(np.arange(mask.size), PAINT_SAMPLE)
+    inside = some_of(np.flatnonzero(mask), PAINT_SAMPLE) if mask.any() else anywhere
     features = np.zeros(paints.shape, np.float32)
     for paint, feature in zip(paints, features, strict=True):
-        background, _ = _two_centres(paint[_grid(paint.shape)])
+        background, _ = _two_centres(paint.take(anywhere))
         _, painted = _two_centres(paint.take(inside))
         if painted > background:
             feature[:] = np.clip((paint - background) / (painted - background), 0, 1)
@@ -93,16 +94,10 @@ def _checked(planes: ArrayLike, name: str, axes: tuple[str, ...]) -> NDArray[Any
     return planes
 
 
-def _grid(shape: tuple[int, ...]) -> tuple[slice, slice]:
-    every = even_sample(max(shape), SAMPLED_SIDE)
-    return every, every
-
-
 def _two_centres(values: NDArray[Any], field: GainField | None = None) -> Floats:
     """The dark and the bright centre of grey `values`."""
     points = values.astype(float).reshape(1, -1)
-    dark, bright = np.percentile(points, START_PERCENTILES)
-    bright = bright if bright > dark else points.max()
-    if bright == dark:
-        return np.array([dark, bright])
-    return np.sort(fuzzy_c_means(points, np.array([[dark], [bright]]), field=field)[:, 0])
+    ends = np.percentile(points, [OUTLIERS, 100 - OUTLIERS])
+    if ends[0] == ends[1]:
+        return ends
+    return np.sort(fuzzy_c_means(points.clip(*ends), ends[:, None], field=field)[:, 0])

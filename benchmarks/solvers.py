@@ -32,18 +32,22 @@ LEAST_SPEED_UP = 5
 MOST_WINDOW_COST = 1.5
 MOST_GIGABYTES = 1.5
 LARGE_SIDE = 2048
+LEAST_ROUNDS = 5
+LEAST_SECONDS = 6
 
 
-def best_times(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
+def seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def best_times(*calls: Callable[[], object]) -> list[float]:
     """Each call's least time. They take turns, so that a busy machine slows them alike."""
-    times = np.empty((rounds, len(calls)))
-    for row in times:
-        for i, call in enumerate(calls):
-            time.sleep(0.05)  # SPAMS's threads spin for a while after a call
-            start = time.perf_counter()
-            call()
-            row[i] = time.perf_counter() - start
-    return list(times.min(axis=0))
+    rounds = []
+    while len(rounds) < LEAST_ROUNDS or np.sum(rounds) < LEAST_SECONDS:
+        rounds.append([seconds(call) for call in calls])
+    return list(np.min(rounds, axis=0))
 
 
 def classifier(cell: Cell, solver: str, window: int = 3) -> Callable[[], object]:
@@ -63,7 +67,8 @@ def spams_coders(cell: Cell, threads: int) -> dict[str, Callable[[], object]]:
     return {
         "homotopy": lasso,
         "lars": lasso,
-        "omp": partial(spams.omp, pixels, atoms, L=5, numThreads=threads),
+        # Without `eps`, the float32 OMP stops after about two atoms, at a point that differs between calls.
+        "omp": partial(spams.omp, pixels, atoms, L=5, eps=0.0, numThreads=threads),
         "somp": partial(
             spams.somp, np.asfortranarray(windows), atoms, starts, L=1, eps=0.0, numThreads=threads
         ),
@@ -71,7 +76,7 @@ def spams_coders(cell: Cell, threads: int) -> dict[str, Callable[[], object]]:
 
 
 def first_call_seconds(cell: Cell, solver: str) -> float:
-    return best_times(classifier(cell, solver), rounds=1)[0]
+    return seconds(classifier(cell, solver))
 
 
 def peak_gigabytes(cell: Cell) -> float:
@@ -105,7 +110,7 @@ def main() -> int:
             ours, theirs = best_times(classifier(cell, solver), peer)
             print(f"{solver:9}{1e3 * ours:6.0f} ms, SPAMS {1e3 * theirs:5.0f} ms: ratio {theirs / ours:.1f}")
             met.append(theirs / ours >= LEAST_SPEED_UP)
-        small, large = best_times(classifier(cell, "somp"), classifier(cell, "somp", 13), rounds=15)
+        small, large = best_times(classifier(cell, "somp"), classifier(cell, "somp", 13))
     print(f"SOMP at 13 x 13 costs {large / small:.2f} times 3 x 3")
     gigabytes = in_new_process(peak_gigabytes, cell)
     print(f"{LARGE_SIDE} x {LARGE_SIDE} pixels: {gigabytes:.2f} GB at the peak")

@@ -11,7 +11,7 @@ from napari_mfish.errors import InputError
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-MOST_UNROLLED = 12
+MOST_UNROLLED = 16
 # Given a plain 0, numba would compile the kernel that receives it a second time, for that very value.
 ZERO = cast(int, np.intp(0))
 

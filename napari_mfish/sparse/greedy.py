@@ -58,7 +58,17 @@ def code_greedily(
     vectors, triangle = (np.zeros((sparsity + width, size, LANES)) for size in (channels, sparsity))
     workspace = _search_rows(signals), vectors, triangle, np.zeros(LANES), np.zeros(LANES)
     sizes = unrolled(width), unrolled(channels)
-    _pursue(signals, atoms, _numbered(atoms), barred, int(nearest is not None), *code, *workspace, *sizes)
+    _pursue(
+        signals,
+        atoms,
+        _numbered(atoms),
+        barred,
+        int(nearest is not None),
+        code.atoms,
+        code.coefficients,
+        *workspace,
+        *sizes,
+    )
     return code
 
 

@@ -10,7 +10,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.runtime import limit_threads
 from napari_mfish.sparse import SOLVERS, classify, classify_pixels
 
-few_and_many_channels = pytest.mark.parametrize("channels", [5, 14])  # loops unrolled, and not
+few_and_many_channels = pytest.mark.parametrize("channels", [5, 17])  # loops unrolled, and not
 every_solver = pytest.mark.parametrize("solver", SOLVERS)
 
 

@@ -1,0 +1,144 @@
+"""The viewer's side of the panel: the micrograph, its outline, the aligned embryo and the evidence."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from napari.layers import Image
+from napari.utils import Colormap
+from numpy.typing import NDArray
+
+from napari_mfish.embryo.align import PICTURE, Embryo
+from napari_mfish.embryo.images import Pixels, resized
+from napari_mfish.embryo.outline import Kind
+from napari_mfish.embryo.polygons import Polygon
+from napari_mfish.errors import InputError
+from napari_mfish.gui.embryo.controls import in_colour
+
+ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
+EVIDENCE_COLOUR = (1.0, 0.45, 0.0)
+EVIDENCE_OPACITY = 0.75
+
+
+class EmbryoLayers:
+    """Keeps one layer for each role. The user may rename or delete any; a deleted one comes back."""
+
+    def __init__(self, viewer: Any, outline_drawn: Callable[[Polygon], None]) -> None:
+        self._viewer, self._outline_drawn = viewer, outline_drawn
+        self._quiet = False  # while the panel itself changes the outline
+        self._shape = (0, 0)
+        self._to_world = np.eye(3)
+
+    def find(self, role: str) -> Any:
+        return next((layer for layer in self._viewer.layers if layer.metadata.get(ROLE) == role), None)
+
+    def chosen_image(self) -> Any:
+        """The selected image layer, or else the topmost that the panel did not derive."""
+        selected = [layer for layer in self._viewer.layers if layer in self._viewer.layers.selection]
+        for layer in reversed([*self._viewer.layers, *selected]):
+            if isinstance(layer, Image) and layer.metadata.get(ROLE) in (None, "micrograph"):
+                return layer
+        raise InputError("Open an image of an embryo first, or File > Open Sample.")
+
+    def show_micrograph(self, frame: Pixels, path: Path) -> Any:
+        """Show a file that the panel opened itself, below any other layers."""
+        layer = self.find("micrograph")
+        if layer is None:
+            top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
+            layer = self._add_image("micrograph", in_colour(frame), rgb=True, translate=(top, 0))
+        layer.data, layer.name, layer.metadata["path"] = in_colour(frame), path.name, path
+        return layer
+
+    def follow(self, source: Any) -> None:
+        """Lay the outline over the layer `source` from now on, and the aligned embryo under it."""
+        self._shape = tuple(size for size in source.level_shapes[0] if size > 1)[:2]
+        leading = (0,) * (source.ndim - 2)
+        origin, down, right = (
+            np.array(source.data_to_world((*leading, *point)))[-2:] for point in ((0, 0), (1, 0), (0, 1))
+        )
+        self._to_world[:2] = np.column_stack([down - origin, right - origin, origin])
+
+    def show(self, embryo: Embryo) -> None:
+        selection = list(self._viewer.layers.selection)
+        outline = self._outline_layer()
+        self._quiet = True
+        outline.mode, outline.selected_data, outline.data = "pan_zoom", set(), []
+        outline.affine = self._to_world.copy()
+        outline.current_edge_width = max(self._shape) / 250
+        if embryo.outline is not None:
+            outline.add_polygons([embryo.outline], edge_width=max(self._shape) / 250)
+        self._quiet = False
+        picture = in_colour(resized(embryo.picture, PICTURE))
+        aligned = self.find("aligned embryo") or self._add_image("aligned embryo", picture, rgb=True)
+        aligned.data, aligned.affine, aligned.visible = picture, self._beside(), embryo.kind is Kind.EMBRYO
+        self._reselect(selection)
+
+    def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
+        layer, selection = self.find("evidence"), list(self._viewer.layers.selection)
+        if evidence is None:
+            if layer is not None:
+                layer.visible = False
+            return
+        if layer is None:
+            fade = Colormap([(*EVIDENCE_COLOUR, 0), (*EVIDENCE_COLOUR, EVIDENCE_OPACITY)], name="evidence")
+            layer = self._add_image("evidence", evidence, colormap=fade, contrast_limits=(0, 1))
+        layer.data, layer.affine, layer.visible = evidence, self._beside(), True
+        layer.name = f"evidence: {term}"
+        self._raise(layer)
+        self._reselect(selection)
+
+    def start_drawing(self) -> None:
+        outline = self._outline_layer()
+        outline.affine, outline.visible = self._to_world.copy(), True
+        self._raise(outline)
+        self._viewer.layers.selection.active = outline
+        outline.mode = "add_polygon"
+
+    def _outline_layer(self) -> Any:
+        layer = self.find("outline")
+        if layer is None:
+            layer = self._viewer.add_shapes(
+                name="outline", ndim=2, edge_color="#00c853", face_color="transparent", opacity=1
+            )
+            layer.metadata[ROLE] = "outline"
+            layer.events.data.connect(self._outline_changed)
+        return layer
+
+    def _outline_changed(self, event: Any) -> None:
+        layer = event.source
+        if self._quiet or event.action not in ("added", "changed") or not layer.data:
+            return
+        corners = np.asarray(layer.data[-1], float)
+        if layer.shape_type[-1] == "ellipse":  # napari keeps the corners of its box
+            turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+            radii = (corners[[1, 3]] - corners[0]) / 2
+            corners = corners.mean(axis=0) + np.column_stack([np.cos(turn), np.sin(turn)]) @ radii
+        self._outline_drawn(corners)
+
+    def _beside(self) -> NDArray[np.float64]:
+        """From the aligned picture to the world: as wide as the micrograph, and under all images."""
+        corners = self._to_world[:2] @ [
+            [0, 0, self._shape[0], self._shape[0]],
+            [0, self._shape[1]] * 2,
+            [1] * 4,
+        ]
+        (_, left), (bottom, right) = corners.min(axis=1), corners.max(axis=1)
+        bottom = max([bottom, *(layer.extent.world[1][-2] for layer in self._foreign_layers())])
+        scale = (right - left) / PICTURE[1]
+        return np.array([[scale, 0, bottom + 10 * scale], [0, scale, left], [0, 0, 1]])
+
+    def _foreign_layers(self) -> list[Any]:
+        return [one for one in self._viewer.layers if isinstance(one, Image) and ROLE not in one.metadata]
+
+    def _add_image(self, role: str, data: NDArray[Any], **options: Any) -> Any:
+        layer = self._viewer.add_image(data, name=role, metadata={ROLE: role}, **options)
+        if (outline := self.find("outline")) is not None:
+            self._raise(outline)
+        return layer
+
+    def _raise(self, layer: Any) -> None:
+        self._viewer.layers.move(self._viewer.layers.index(layer), len(self._viewer.layers))
+
+    def _reselect(self, selection: list[Any]) -> None:
+        self._viewer.layers.selection = [layer for layer in selection if layer in self._viewer.layers]

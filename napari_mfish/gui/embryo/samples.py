@@ -1,0 +1,28 @@
+"""The embryo entries of File > Open Sample."""
+
+from typing import Any
+
+from napari_mfish.embryo.images import read_image
+from napari_mfish.samples.embryo import real_embryo_files, simulate_micrograph
+
+LayerData = tuple[Any, dict[str, Any], str]
+
+
+def simulated_embryo() -> list[LayerData]:
+    return [(simulate_micrograph(), {"name": "simulated embryo", "rgb": True}, "image")]
+
+
+def real_embryos() -> list[LayerData]:
+    """Six BDGP embryos, youngest first, in two rows."""
+    return [
+        (
+            read_image(file),
+            {
+                "name": f"{file.parent.parent.name}, stages {file.parent.name} (BDGP)",
+                "rgb": True,
+                "translate": (140 * (index // 3), 330 * (index % 3)),
+            },
+            "image",
+        )
+        for index, file in enumerate(real_embryo_files())
+    ]

@@ -1,2 +1,32 @@
 name: napari-mfish
 display_name: M-FISH
+categories: [Annotation, Segmentation]
+contributions:
+  commands:
+    - {id: napari-mfish.read, title: Open an M-FISH spread, python_name: "napari_mfish.gui.spread.reader:get_reader"}
+    - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.spread.panel:SpreadPanel"}
+    - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.embryo.panel:EmbryoPanel"}
+    - {id: napari-mfish.simulated, title: Simulated spread, python_name: "napari_mfish.gui.spread.samples:simulated_spread"}
+    - {id: napari-mfish.vysis_male, title: Vysis spread, python_name: "napari_mfish.gui.spread.samples:vysis_male"}
+    - {id: napari-mfish.vysis_translocation, title: Vysis translocation, python_name: "napari_mfish.gui.spread.samples:vysis_translocation"}
+    - {id: napari-mfish.asi_male, title: ASI spread, python_name: "napari_mfish.gui.spread.samples:asi_male"}
+    - {id: napari-mfish.psi_male, title: PSI spread, python_name: "napari_mfish.gui.spread.samples:psi_male"}
+    - {id: napari-mfish.simulated_embryo, title: Simulated embryo, python_name: "napari_mfish.gui.embryo.samples:simulated_embryo"}
+    - {id: napari-mfish.real_embryos, title: Real embryos, python_name: "napari_mfish.gui.embryo.samples:real_embryos"}
+  readers:
+    - {command: napari-mfish.read, filename_patterns: ["*.tif", "*.tiff", "*.TIF", "*.TIFF"], accepts_directories: false}
+  widgets:
+    - {command: napari-mfish.karyotype, display_name: Karyotype}
+    - {command: napari-mfish.embryos, display_name: Embryos}
+  sample_data:
+    - {key: spread, display_name: "Simulated spread, t(9;22)", command: napari-mfish.simulated}
+    - {key: V1306XY, display_name: "Real spread: Vysis kit, normal male (download)", command: napari-mfish.vysis_male}
+    - {key: V240452, display_name: "Real spread: Vysis kit, t(4;9) (download)", command: napari-mfish.vysis_translocation}
+    - {key: A0102XY, display_name: "Real spread: ASI kit, normal male (download)", command: napari-mfish.asi_male}
+    - {key: P0801XY, display_name: "Real spread: PSI kit, normal male (download)", command: napari-mfish.psi_male}
+    - {key: embryo, display_name: Simulated embryo, command: napari-mfish.simulated_embryo}
+    - {key: embryos, display_name: Real embryos (download), command: napari-mfish.real_embryos}
+  menus:
+    napari/layers/classify:
+      - command: napari-mfish.karyotype
+      - command: napari-mfish.embryos

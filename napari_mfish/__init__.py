@@ -1,0 +1,39 @@
+"""M-FISH karyotyping. The names load on first use, so that napari and the command line start at once."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from napari_mfish._version import __version__
+from napari_mfish.errors import InputError
+
+if TYPE_CHECKING:
+    from napari_mfish.analysis import Result, analyse
+    from napari_mfish.io.images import read_labels, read_spread
+    from napari_mfish.settings import Settings
+    from napari_mfish.spread.spread import Spread
+
+__all__ = [
+    "InputError",
+    "Result",
+    "Settings",
+    "Spread",
+    "__version__",
+    "analyse",
+    "read_labels",
+    "read_spread",
+]
+
+_HOMES = {
+    "Result": "analysis",
+    "Settings": "settings",
+    "Spread": "spread.spread",
+    "analyse": "analysis",
+    "read_labels": "io.images",
+    "read_spread": "io.images",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

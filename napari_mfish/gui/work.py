@@ -5,8 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QGridLayout, QLabel, QProgressBar, QPushButton, QWidget
+from napari.utils.notifications import show_error
+from qtpy.QtCore import Qt, QTimer, Signal
+from qtpy.QtWidgets import QApplication, QGridLayout, QLabel, QProgressBar, QProgressDialog, QPushButton, QWidget
 
 from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress
@@ -75,6 +76,7 @@ class WorkStatus(QWidget):
 
     def say(self, text: str) -> None:
         self.message.setText(text)
+        self.message.setVisible(bool(text))
 
     def _set_job(self, job: threading.Event | None) -> None:
         self._job = job
@@ -96,3 +98,24 @@ class WorkStatus(QWidget):
             then(done.result())
         except (InputError, OSError) as error:
             self.say(str(error))
+
+
+def wait_for(work: Callable[[], T], text: str) -> T | None:
+    """The result of `work` for a caller that must return it, such as a sample's command.
+
+    The window stays alive behind a dialog. If the work is cancelled, or fails and says why, this is None.
+    """
+    dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
+    pool = ThreadPoolExecutor(max_workers=1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    watch = QTimer(dialog, interval=20)
+    watch.timeout.connect(lambda: future.done() and dialog.accept())
+    watch.start()
+    dialog.exec()
+    dialog.deleteLater()
+    try:
+        return future.result() if future.done() else None
+    except InputError as error:
+        show_error(str(error))
+        return None

@@ -30,10 +30,8 @@ class AdirSpread:
 
 ADIR_SPREADS = (
     AdirSpread("V1306XY", "Vysis kit, normal male"),
-    AdirSpread("V1308XY", "Vysis kit, normal male, with a nucleus"),
     AdirSpread("V240452", "Vysis kit, t(4;9)"),
     AdirSpread("A0102XY", "ASI kit, normal male"),
-    AdirSpread("A0101XY", "ASI kit, normal male, with nuclei"),
     AdirSpread("P0801XY", "PSI kit, normal male"),
 )
 

@@ -18,7 +18,7 @@ _MOUSE = tuple((length, 0.05) for length in (*_MOUSE_LENGTHS, 169, 91))
 
 
 @dataclass(frozen=True)
-class Chromosome:
+class ChromosomeClass:
     """A class of chromosome. `length` and `short_arm` are None in a species that we do not know."""
 
     name: str
@@ -27,7 +27,7 @@ class Chromosome:
     short_arm: float | None
 
 
-def genome(autosomes: int) -> tuple[Chromosome, ...]:
+def genome(autosomes: int) -> tuple[ChromosomeClass, ...]:
     """The autosomes, X and Y of the species with that many autosomes: 22 is human and 19 is mouse.
 
     X and Y have the labels 23 and 24, or follow the last autosome where there are more than 22.
@@ -35,7 +35,7 @@ def genome(autosomes: int) -> tuple[Chromosome, ...]:
     x = max(autosomes, 22) + 1
     labels = {**{str(number): number for number in range(1, autosomes + 1)}, "X": x, "Y": x + 1}
     sizes = {22: _HUMAN, 19: _MOUSE}.get(autosomes, ((None, None),) * len(labels))
-    return tuple(Chromosome(*named, *size) for named, size in zip(labels.items(), sizes, strict=True))
+    return tuple(ChromosomeClass(*named, *size) for named, size in zip(labels.items(), sizes, strict=True))
 
 
 HUMAN = genome(22)

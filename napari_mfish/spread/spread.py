@@ -1,10 +1,17 @@
 """One metaphase as it was captured."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+
+from napari_mfish.errors import InputError
+
+_SMALLEST_SIDE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +27,22 @@ class Spread:
     @property
     def shape(self) -> tuple[int, int]:
         return self.dapi.shape[0], self.dapi.shape[1]
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """Put the spread's file in front of any message about it."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.sources[0] if self.sources else self.name}: {error}") from error
+
+    def check_planes(self) -> None:
+        """Refuse planes that nothing can be made of."""
+        if self.paints.shape != (len(self.fluors), *self.dapi.shape) or min(self.shape) < _SMALLEST_SIDE:
+            raise InputError(f"its planes must be of one size, and at least {_SMALLEST_SIDE} pixels a side.")
+        for name, plane in zip(("DAPI", *self.fluors), (self.dapi, *self.paints), strict=True):
+            low, high = plane.min(), plane.max()
+            if not np.isfinite([low, high]).all():
+                raise InputError(f"the {name} plane has pixels that are not numbers.")
+            if low == high:
+                raise InputError(f"the {name} plane is blank.")

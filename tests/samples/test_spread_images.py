@@ -13,7 +13,8 @@ from skimage.registration import phase_cross_correlation
 from napari_mfish.errors import InputError
 from napari_mfish.samples.spread import IDEAL, Conditions, simulate_spread
 from napari_mfish.spread.genome import HUMAN, OVERLAP
-from napari_mfish.spread.kit import Kit, built_in_kits
+from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.kit_table import built_in_kits
 
 SEEDS = st.integers(0, 10**6)
 

@@ -2,7 +2,7 @@
 
 from napari_mfish.samples.spread.breakpoints import Blueprint, Piece
 from napari_mfish.samples.spread.conditions import IDEAL, Conditions
-from napari_mfish.samples.spread.simulation import Simulation, simulate_spread
+from napari_mfish.samples.spread.simulation import Simulation, built_in_sample, simulate_spread
 from napari_mfish.samples.spread.truth import Segment, TrueChromosome
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "Segment",
     "Simulation",
     "TrueChromosome",
+    "built_in_sample",
     "simulate_spread",
 ]

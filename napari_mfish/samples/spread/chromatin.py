@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from napari_mfish.spread.genome import HUMAN, Chromosome
+from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 
 Floats = NDArray[np.floating]
 
@@ -44,7 +44,9 @@ class Chromatin:
     homologues: dict[str, Homologue]
 
 
-def condense(species: tuple[Chromosome, ...], condensation: float, rng: np.random.Generator) -> Chromatin:
+def condense(
+    species: tuple[ChromosomeClass, ...], condensation: float, rng: np.random.Generator
+) -> Chromatin:
     """On the ADIR slides chromosome 1 runs from about 100 by 9 pixels to about 55 by 17."""
     size, slimness = rng.uniform(0.92, 1.08, 2)
     width = size * slimness * (9.5 + 6.5 * condensation)
@@ -68,7 +70,7 @@ def condense(species: tuple[Chromosome, ...], condensation: float, rng: np.rando
 
 @cache
 def _pattern(
-    chromosome: Chromosome, megabases: float, centromere: float, human: bool
+    chromosome: ChromosomeClass, megabases: float, centromere: float, human: bool
 ) -> tuple[Floats, Floats]:
     """DAPI's brightness and the paint's uptake. The bands are invented, but the same in every cell."""
     ripple = np.random.default_rng(chromosome.label).normal(size=len(SHARES))

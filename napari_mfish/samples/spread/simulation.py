@@ -17,7 +17,8 @@ from napari_mfish.samples.spread.layout import scatter
 from napari_mfish.samples.spread.microscope import capture
 from napari_mfish.samples.spread.slide import litter, stain
 from napari_mfish.samples.spread.truth import TrueChromosome, trace
-from napari_mfish.spread.kit import Kit, built_in_kits
+from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.kit_table import built_in_kits
 from napari_mfish.spread.spread import Spread
 
 Listed = str | Blueprint | Sequence[Piece | tuple[str, float, float]]
@@ -88,6 +89,11 @@ def simulate_spread(
     planes, shifts = capture(light, frame, conditions, capturing)
     spread = Spread("Simulated spread", planes[0], planes[1:], kit.fluors)
     return Simulation(spread, truth, shifts, chromosomes, chromatin.width * scale)
+
+
+def built_in_sample() -> Simulation:
+    """The sample that the viewer opens with: a Philadelphia translocation."""
+    return simulate_spread(karyotype="46,XY,t(9;22)", seed=3)
 
 
 def _cell(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from napari_mfish.samples.spread.body import Body
 from napari_mfish.samples.spread.chromatin import Floats
 from napari_mfish.samples.spread.footprint import Footprint, in_pixels
-from napari_mfish.spread.genome import OVERLAP, Chromosome
+from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
 
 
 class Segment(NamedTuple):
@@ -42,7 +42,7 @@ class TrueChromosome:
 def trace(
     bodies: list[Body],
     footprints: list[Footprint],
-    species: tuple[Chromosome, ...],
+    species: tuple[ChromosomeClass, ...],
     shape: tuple[int, int],
     scale: float,
 ) -> tuple[NDArray[np.uint8], tuple[TrueChromosome, ...]]:

@@ -1,0 +1,1 @@
+"""The M-FISH panel, with its reader and samples."""

@@ -1,0 +1,80 @@
+"""Spreads and label images as napari layer data. Our layers are known by their metadata, not their names."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from napari.utils import Colormap, DirectLabelColormap
+
+from napari_mfish.spread.fluors import DAPI, fluor_colours
+from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass
+from napari_mfish.spread.palette import PSEUDOCOLOURS, contrast_limits
+from napari_mfish.spread.spread import Spread
+from napari_mfish.spread.training import Labels
+
+LayerData = tuple[Any, dict[str, Any], str]
+KEY = "napari-mfish"
+
+
+class Role(Enum):
+    """The values are the layers' first names."""
+
+    CHANNEL = "Channel"
+    TRUTH = "Truth"
+    REGION = "Region"
+    MASK = "Mask"
+    TRAINING = "Training pixels"
+    PRUNED = "Pruned pixels"
+    CONFIDENCE = "Confidence"
+    LABELS = "Chromosomes"
+
+
+@dataclass
+class Tag:
+    """`made` is what the product last put in the layer, by which the user's edits are known."""
+
+    spread: Spread
+    role: Role
+    fluor: str = ""
+    made: Labels | None = None
+
+
+def spread_layers(spread: Spread, truth: Labels | None = None) -> list[LayerData]:
+    """An additive image layer for each channel, and a hidden label layer for the truth."""
+    layers: list[LayerData] = []
+    names = (DAPI.name, *spread.fluors)
+    colours = (DAPI.colour, *fluor_colours(spread.fluors))
+    for name, colour, plane in zip(names, colours, (spread.dapi, *spread.paints), strict=True):
+        options = {
+            "name": name,
+            "colormap": Colormap(["black", colour], name=f"M-FISH {colour}"),
+            "blending": "additive",
+            "contrast_limits": contrast_limits(plane),
+            "gamma": 1.0 if name == DAPI.name else 1.5,
+            "opacity": 0.5 if name == DAPI.name else 0.8,
+            "metadata": {KEY: Tag(spread, Role.CHANNEL, name)},
+        }
+        layers.append((plane, options, "image"))
+    if truth is not None:
+        options = {"name": Role.TRUTH.value, "visible": False, "metadata": {KEY: Tag(spread, Role.TRUTH)}}
+        layers.append((truth, options | class_colours(HUMAN), "labels"))
+    return layers
+
+
+def class_colours(species: tuple[ChromosomeClass, ...]) -> dict[str, Any]:
+    """The options that give a label layer the pseudocolours, and each chromosome's name on hover."""
+    names = {0: "background", **{kind.label: kind.name for kind in species}, OVERLAP: "overlap"}
+    colours: dict[int | None, Any] = {
+        label: np.append(PSEUDOCOLOURS[label] / 255, 1) for label in names if label
+    }
+    return {
+        "colormap": DirectLabelColormap(color_dict=colours | {0: "transparent", None: "grey"}),
+        "features": pd.DataFrame({"index": list(names), "chromosome": list(names.values())}),
+        "opacity": 1.0,
+    }
+
+
+def one_colour(colour: str) -> DirectLabelColormap:
+    return DirectLabelColormap(color_dict={0: "transparent", None: colour})

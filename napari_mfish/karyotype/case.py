@@ -1,0 +1,190 @@
+"""Many cells of one specimen: their clones, and the counts that radiation biologists report."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from scipy.stats import binom
+
+from napari_mfish.karyotype.findings import SURE, Cell
+from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
+
+T = TypeVar("T")
+
+# How often an artefact mimics one particular exchange, with a finding's or a suspicion's confidence.
+_MIMICKED = {0.5: 0.03, 0.15: 0.08}
+_CHANCE = 0.002
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """One change across the case. `cells` gives its confidence in each cell that shows it."""
+
+    change: Change
+    cells: dict[str, float]
+    clonal: bool
+
+
+@dataclass(frozen=True)
+class Aberrations:
+    cells: int
+    aberrant_cells: int
+    exchanges: int
+    complex_exchanges: int
+    fragments: int
+
+    @property
+    def exchanges_per_cell(self) -> float:
+        return self.exchanges / self.cells if self.cells else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The `cells` by name. Those in `excluded` count for nothing."""
+
+    cells: Mapping[str, Cell]
+    excluded: frozenset[str] = frozenset()
+
+    @cached_property
+    def included(self) -> dict[str, Cell]:
+        return {name: cell for name, cell in self.cells.items() if name not in self.excluded}
+
+    @cached_property
+    def recurrences(self) -> tuple[Recurrence, ...]:
+        """The table of findings by cell. A mere suspicion is listed only where the case confirms it.
+
+        An exchange is listed once, whether a cell shows both its products or one.
+        """
+        seen: dict[Change, dict[str, float]] = defaultdict(dict)
+        written: set[tuple[Change, str]] = set()
+        for name, cell in self.included.items():
+            for finding in (*cell.findings, *cell.suspicions):
+                for event in _events(finding.change):
+                    seen[event][name] = max(seen[event].get(name, 0), finding.confidence)
+                    if finding in cell.findings:
+                        written.add((event, name))
+        table = []
+        for event in in_order(seen):
+            clonal = self._is_clonal(event, seen[event])
+            cells = {
+                n: sure
+                for n, sure in seen[event].items()
+                if (event, n) in written or (clonal and sure >= min(_MIMICKED))
+            }
+            if cells:
+                table.append(Recurrence(event, cells, clonal))
+        return tuple(table)
+
+    @cached_property
+    def iscn(self) -> str:
+        """The clones with their cell counts, the normal one last. Changes that are not clonal are left out."""
+        if not self.included:
+            return ""
+        clonal = [recurrence for recurrence in self.recurrences if recurrence.clonal]
+        groups = defaultdict(list)
+        for name in self.included:
+            groups[frozenset(r.change for r in clonal if name in r.cells)].append(name)
+        clones = []
+        for family in _linked(events for events in groups if events):
+            names = [name for events in family for name in groups[events]]
+            if all(len(groups[events]) >= 2 for events in family):
+                clones += [
+                    (len(groups[own]), f"{self._stemline(own, groups[own])}[{len(groups[own])}]")
+                    for own in family
+                ]
+            else:
+                clones.append((len(names), self._composite(frozenset().union(*family), names)))
+        texts = [text for _, text in sorted(clones, key=lambda clone: (-clone[0], clone[1]))]
+        if normal := groups.get(frozenset()):
+            texts.append(f"{self._stemline(frozenset(), normal)}[{len(normal)}]")
+        return "/".join(texts)
+
+    @cached_property
+    def aberrations(self) -> Aberrations:
+        structural = [
+            [f.change for f in cell.findings if not f.change.numerical] for cell in self.included.values()
+        ]
+        breaks = [count for changes in structural for count in _breaks_per_exchange(changes)]
+        return Aberrations(
+            cells=len(structural),
+            aberrant_cells=sum(map(bool, structural)),
+            exchanges=len(breaks),
+            complex_exchanges=sum(count >= 3 for count in breaks),
+            fragments=sum(change.kind == "ace" for changes in structural for change in changes),
+        )
+
+    def _is_clonal(self, event: Change, cells: Mapping[str, float]) -> bool:
+        """ISCN's rule among the cells that surely show it, or more doubtful cells than artefacts explain."""
+        if event.kind == "ace":
+            return False
+        # Spreading loses chromosomes, so a loss needs three cells.
+        needed = 3 if event.kind == "loss" else 2
+        if sum(sure >= SURE for sure in cells.values()) >= needed:
+            return True
+        for least, rate in _MIMICKED.items():
+            count = sum(sure >= least for sure in cells.values())
+            if count > needed and binom.sf(count - 1, len(self.included), rate) < _CHANCE:
+                return True
+        return False
+
+    def _stemline(self, events: frozenset[Change], names: list[str]) -> Karyotype:
+        """The karyotype that has just these `events`, written as most of the named cells write them."""
+        cells = [self.included[name] for name in names]
+        forms = [
+            Counter(replace(c, doubtful=False) for c in cell.karyotype.changes if set(_events(c)) <= events)
+            for cell in cells
+        ]
+        changes: list[Change] = []
+        for event in in_order(events):
+            if not any(event in _events(change) for change in changes):
+                ways = Counter(in_order(c for c in form.elements() if event in _events(c)) for form in forms)
+                ways.pop((), None)
+                changes += ways.most_common(1)[0][0] if ways else [event]
+        sex = _commonest(cell.karyotype.sex for cell in cells)
+        sets = _commonest(cell.sets for cell in cells)
+        autosomes = sets * (len(cells[0].species) - 2)
+        return Karyotype(autosomes + len(sex) + sum(map(_net_gain, changes)), sex, tuple(changes))
+
+    def _composite(self, events: frozenset[Change], names: list[str]) -> str:
+        counts = sorted(self.included[name].karyotype.count for name in names)
+        span = "~".join(map(str, sorted({counts[0], counts[-1]})))
+        _, _, rest = str(self._stemline(events, names)).partition(",")
+        return f"{span},{rest}[cp{len(names)}]"
+
+
+def _commonest(values: Iterable[T]) -> T:
+    return Counter(values).most_common(1)[0][0]
+
+
+def _events(change: Change) -> tuple[Change, ...]:
+    return change.exchanges or (change.plain(),)
+
+
+def _net_gain(change: Change) -> int:
+    """What a term adds to a count of the autosomes' full sets and the normal sex chromosomes."""
+    if change.kind in ("ace", "loss"):
+        return -(change.kind == "loss")
+    sources = change.names if change.kind in ("t", "dic") else () if change.extra else change.names[:1]
+    return (2 if change.kind == "t" else 1) - sum(name not in SEX_CHROMOSOMES for name in sources)
+
+
+def _linked(sets: Iterable[frozenset[T]]) -> list[list[frozenset[T]]]:
+    """Gather the sets that share a member, directly or through others."""
+    families: list[list[frozenset[T]]] = []
+    for members in sets:
+        kin = [family for family in families if any(members & other for other in family)]
+        families = [family for family in families if family not in kin]
+        families.append([*(other for family in kin for other in family), members])
+    return families
+
+
+def _breaks_per_exchange(changes: Iterable[Change]) -> list[int]:
+    """Joins that share a chromosome make one exchange. It has a break in each, and an insertion one more."""
+    joins = {join for change in changes for join in change.exchanges}
+    insertions = [frozenset(join.names) for join in joins if join.kind == "ins"]
+    return [
+        len(frozenset().union(*family)) + sum(pair in insertions for pair in family)
+        for family in _linked(frozenset(join.names) for join in joins)
+    ]

@@ -1,0 +1,75 @@
+"""Turning the tidied pixels of the working grid into chromosomes in the spread's frame."""
+
+import numpy as np
+from scipy import ndimage
+from scipy.special import expit
+
+from napari_mfish.karyotype.centromeres import place_centromeres
+from napari_mfish.karyotype.chromosome import Chromosome, Segment
+from napari_mfish.spread.framing import Framing
+from napari_mfish.spread.genome import ChromosomeClass
+from napari_mfish.spread.homologues import Sizes
+from napari_mfish.spread.pixels import Pixels
+from napari_mfish.spread.segments import Stretch
+from napari_mfish.spread.tidy import Called, Tidied
+from napari_mfish.spread.tune import T
+
+
+def describe_chromosomes(
+    tidied: Tidied, pixels: Pixels, framing: Framing, species: tuple[ChromosomeClass, ...]
+) -> tuple[Chromosome, ...]:
+    """The chromosomes in the order of the karyogram, each with its short arm first."""
+    chromosomes = []
+    for called, centromeres in zip(
+        tidied.chromosomes, place_centromeres(tidied.chromosomes, tidied.sizes, species), strict=True
+    ):
+        rows, axis = called.body.rows, called.body.axis
+        at_edge = pixels.at_edge(rows)
+        colours = pixels.colours[rows]
+        chromosome = Chromosome(
+            pixels=framing.places_of(rows),
+            axis=framing.to_frame(axis.points),
+            profile=axis.sums(colours) / np.maximum(axis.widths, 1)[:, None],
+            segments=tuple(_segment(stretch, axis.length, species) for stretch in called.stretches),
+            suspected=tuple(
+                _segment(s, axis.length, species) for s in called.suspected if s.confidence > 0.05
+            ),
+            centromeres=centromeres,
+            confidence=min(stretch.confidence for stretch in called.stretches),
+            shortened=0.0 if at_edge else _shortened(called, tidied.sizes),
+            ring=_is_ring(called, pixels),
+            painted=bool(colours.mean(axis=0).max() > T.unpainted),
+            at_edge=at_edge,
+        )
+        chromosomes.append(chromosome.flipped() if centromeres and centromeres[0] > 0.5 else chromosome)
+    return tuple(sorted(chromosomes, key=lambda c: (c.label, len(c.segments), -len(c.pixels))))
+
+
+def _segment(stretch: Stretch, length: int, species: tuple[ChromosomeClass, ...]) -> Segment:
+    return Segment(
+        species[stretch.kind].label, stretch.start / length, stretch.stop / length, stretch.confidence
+    )
+
+
+def _shortened(called: Called, sizes: Sizes) -> float:
+    if len(called.stretches) > 1:
+        return 0.0
+    # Part of a chromosome that lies against others may have been given to them.
+    crowding = called.profile.contact.max()
+    return float(
+        expit(
+            1.5 * (-sizes.misfit(called.area)[called.stretches[0].kind] - T.deleted - T.crowding * crowding)
+        )
+    )
+
+
+def _is_ring(called: Called, pixels: Pixels) -> bool:
+    """Whether it closes round a hole at its middle, as parted chromatids do not."""
+    places = pixels.places[called.body.rows]
+    shape = np.zeros(np.ptp(places, axis=0) + 1, bool)
+    shape[tuple((places - places.min(axis=0)).T)] = True
+    middle = tuple((places.mean(axis=0) - places.min(axis=0)).round().astype(int))
+    spreads = np.linalg.eigvalsh(np.cov(places.T))
+    if spreads[1] > 2.5 * spreads[0] or called.profile.contact.mean() > 0.3:
+        return False
+    return bool(ndimage.binary_fill_holes(shape)[middle] and not shape[middle])

@@ -1,0 +1,180 @@
+"""What a cell's chromosomes add up to: its findings and its karyotype."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from napari_mfish.karyotype.chromosome import Chromosome
+from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
+from napari_mfish.spread.genome import ChromosomeClass
+from napari_mfish.spread.homologues import ploidy
+
+SURE = 0.9
+"""A finding less sure than this is written with a question mark."""
+REVIEW_BELOW = 0.7
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A term of the karyotype, and the positions among the cell's chromosomes of those that show it."""
+
+    change: Change
+    chromosomes: tuple[int, ...]
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """The chromosomes of one metaphase. Everything else follows from them."""
+
+    chromosomes: tuple[Chromosome, ...]
+    species: tuple[ChromosomeClass, ...]
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {kind.label: kind.name for kind in self.species}
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        found = [
+            replace(f, change=replace(f.change, doubtful=f.confidence < SURE))
+            for f in self._tally(self._structural)
+        ]
+        return tuple(sorted(found, key=lambda finding: finding.change.order()))
+
+    @cached_property
+    def karyotype(self) -> Karyotype:
+        normal = (self.names[self.chromosomes[index].label] for index in self._normal)
+        sex = "".join(sorted(name for name in normal if name in SEX_CHROMOSOMES))
+        return Karyotype(self._count, sex, tuple(finding.change for finding in self.findings))
+
+    @cached_property
+    def suspicions(self) -> tuple[Finding, ...]:
+        """Exchanges that are too doubtful to be written for this cell, but count if they recur."""
+        return tuple(
+            Finding(Change("t", (self.names[host], self.names[segment.label])), (index,), segment.confidence)
+            for index, chromosome in enumerate(self.chromosomes)
+            for segment in chromosome.suspected
+            if (host := chromosome.segment_at((segment.start + segment.stop) / 2).label) != segment.label
+        )
+
+    @property
+    def review_reasons(self) -> tuple[str, ...]:
+        """Why a person should look at this cell. There is none only for a clear, normal one."""
+        usual_sex = self.karyotype.sex in ("XX", "XY")
+        doubtful = sum(chromosome.confidence < REVIEW_BELOW for chromosome in self.chromosomes)
+        cut = sum(chromosome.at_edge for chromosome in self.chromosomes)
+        reasons = {
+            "the karyotype is not normal": self.findings or not usual_sex,
+            f"{doubtful} chromosome(s) are doubtful": doubtful,
+            f"{cut} chromosome(s) are cut by the image's edge": cut,
+        }
+        return tuple(reason for reason, holds in reasons.items() if holds)
+
+    @property
+    def sets(self) -> int:
+        """The ploidy level that gains and losses are written against."""
+        return ploidy(self._count, len(self.species))
+
+    @property
+    def _count(self) -> int:
+        return sum(bool(chromosome.centromeres) for chromosome in self.chromosomes)
+
+    @cached_property
+    def _normal(self) -> list[int]:
+        abnormal = {index for finding in self._structural for index in finding.chromosomes}
+        return [index for index in range(len(self.chromosomes)) if index not in abnormal]
+
+    @cached_property
+    def _structural(self) -> list[Finding]:
+        findings: list[Finding] = []
+        # A derivative waits for its reciprocal product, under the pair that it joins.
+        waiting: dict[Change, list[int]] = defaultdict(list)
+        donors = set()
+        for index, chromosome in enumerate(self.chromosomes):
+            change = _change_of(chromosome, self.names)
+            if change is None:
+                continue
+            sure = chromosome.shortened if change.kind == "del" else chromosome.confidence
+            finding = Finding(change, (index,), sure)
+            if change.kind == "ins":
+                donors.add(Change("del", change.names[1:]))
+            if change.kind == "der" and len(change.parts) == 1:
+                partners = waiting[change.parts[0]]
+                other = next((i for i in partners if findings[i].change.names != change.names), None)
+                if other is not None:
+                    partners.remove(other)
+                    either = 1 - (1 - sure) * (1 - findings[other].confidence)
+                    findings[other] = Finding(change.parts[0], (*findings[other].chromosomes, index), either)
+                    continue
+                partners.append(len(findings))
+            findings.append(finding)
+        # The donor of an insertion is short, and that is part of the same finding.
+        return [finding for finding in findings if finding.change not in donors]
+
+    def _tally(self, structural: Sequence[Finding]) -> Iterator[Finding]:
+        """Add gains and losses, and mark the rearranged chromosomes that replace no homologue."""
+        sets = self.sets
+        normal = defaultdict(list)
+        for index in self._normal:
+            normal[self.names[self.chromosomes[index].label]].append(index)
+        copies = Counter({name: len(indices) for name, indices in normal.items()})
+
+        def has_room(name: str) -> bool:
+            return (
+                sum(copies[sex] for sex in SEX_CHROMOSOMES) if name in SEX_CHROMOSOMES else copies[name]
+            ) < sets
+
+        # What involves two centromeres cannot be written as extra, so it is counted first.
+        for finding in sorted(structural, key=lambda f: (f.change.kind not in ("t", "dic"), -f.confidence)):
+            change = finding.change
+            if change.kind in ("t", "dic"):
+                copies.update(change.names)
+            elif change.names and has_room(change.names[0]):
+                copies[change.names[0]] += 1
+            else:
+                change = replace(change, extra=True)
+            yield replace(finding, change=change)
+
+        doubts = sorted(1 - chromosome.confidence for chromosome in self.chromosomes)
+        for name in self.names.values():
+            if name not in SEX_CHROMOSOMES:
+                indices = tuple(normal[name])
+                sure = sorted(self.chromosomes[index].confidence for index in indices)
+                yield from (
+                    Finding(Change("gain", (name,)), indices, c)
+                    for c in (sure or [1.0] * sets)[: max(copies[name] - sets, 0)]
+                )
+                # A chromosome that seems lost may be the most doubtful of the others.
+                yield from [Finding(Change("loss", (name,)), indices, 1 - doubts[-1])] * (sets - copies[name])
+
+
+def _change_of(chromosome: Chromosome, names: dict[int, str]) -> Change | None:
+    """What one chromosome is, taken by itself; None if it is normal."""
+    own = names[chromosome.label]
+    origins = [names[label] for label in chromosome.origins]
+    if not chromosome.centromeres:
+        return Change("ace")
+    if not chromosome.painted:
+        return Change("r", extra=True) if chromosome.ring else Change("mar")
+    if chromosome.ring:
+        return Change("r", (own,))
+    if len(origins) == 1:
+        return Change("del", (own,)) if chromosome.shortened > 0.5 else None
+    if len(chromosome.centromeres) > 1 and len(origins) == 2:
+        return Change("dic", tuple(origins))
+    parts = []
+    for middle in range(len(origins) - 2, 0, -1):
+        if (
+            middle + 1 < len(origins)
+            and origins[middle - 1] == origins[middle + 1]
+            and origins[middle] != own
+        ):
+            parts.append(Change("ins", (origins[middle - 1], origins[middle])))
+            del origins[middle : middle + 2]
+    parts += [Change("t", pair) for pair in pairwise(origins)]
+    if len(parts) == 1 and parts[0].kind == "ins":
+        return parts[0]
+    return Change("der", (own,), in_order(parts))

@@ -1,0 +1,130 @@
+"""The curve along the middle of a chromosome, and where each pixel lies along it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.compiled import kernel
+
+Points = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """`points` (n, y and x) run from end to end, a pixel apart. `steps` gives each pixel its nearest."""
+
+    points: Points
+    steps: NDArray[np.intp]
+
+    @property
+    def length(self) -> int:
+        return len(self.points)
+
+    def reversed(self) -> "Axis":
+        return Axis(self.points[::-1], self.length - 1 - self.steps)
+
+    def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+        """(pixel, k) values added up across the chromosome, as (step, k)."""
+        return _sum_by_step(self.steps, np.asarray(values, np.float32), self.length)
+
+    def covers(
+        self, places: NDArray[np.intp], *, beyond_ends: int
+    ) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """Which `places` the chromosome would cover if it were whole and a little longer, and at what step."""
+        outward = self.points[[0, -1]] - self.points[[min(1, self.length - 1), -min(2, self.length)]]
+        reach = np.arange(1, beyond_ends + 1)[:, None]
+        curve = np.concatenate(
+            [self.points[0] + reach[::-1] * outward[0], self.points, self.points[-1] + reach * outward[1]]
+        )
+        steps = nearest_steps(places.astype(float), curve)
+        near = np.hypot(*(places - curve[steps]).T) <= np.quantile(self.widths, 0.8) / 2 + 0.5
+        return near, np.clip(steps - beyond_ends, 0, self.length - 1)
+
+    @property
+    def widths(self) -> NDArray[np.intp]:
+        """The number of pixels at each step."""
+        return np.bincount(self.steps, minlength=self.length)
+
+
+def trace_axis(pixels: NDArray[np.intp]) -> Axis:
+    """The principal curve of (n, y and x) pixels: straight if they are short, bending more if long."""
+    places = pixels.astype(float)
+    along = _walk_from_end(np.ascontiguousarray(pixels - pixels.min(axis=0)))
+    slimness = along.max() ** 2 / len(pixels)
+    degree = int(np.clip(slimness - 1.2, 1, 6))
+    if degree == 1:
+        centred = places - places.mean(axis=0)
+        along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, 1]
+    for _ in range(1 if degree == 1 else 3):
+        curve = _fit_curve(along, places, degree)
+        steps = nearest_steps(places, curve)
+        along = steps.astype(float)
+    return Axis(curve[steps.min() : steps.max() + 1], steps - steps.min())
+
+
+def _fit_curve(along: Points, places: Points, degree: int) -> Points:
+    """A polynomial through `places`, in unit steps, with straight ends that reach beyond them."""
+    span = max(np.ptp(along), 1)
+    powers = np.vander(2 * (along - along.min()) / span - 1, degree + 1)
+    terms = np.linalg.solve(powers.T @ powers + 1e-6 * np.eye(degree + 1), powers.T @ places)
+    # A polynomial swerves into a corner at the tips, so the last few pixels are left to the straight ends.
+    reach = max(1 - 6 / span, 0.5)
+    curve = np.vander(np.linspace(-reach, reach, 32), degree + 1) @ terms
+    outward = curve[[0, -1]] - curve[[2, -3]] + [[0, -1e-6], [0, 1e-6]]
+    tips = curve[[0, -1]] + 12 * outward / np.hypot(*outward.T)[:, None]
+    curve = np.concatenate([tips[:1], curve, tips[1:]])
+    distance = np.concatenate([[0], np.hypot(*np.diff(curve, axis=0).T).cumsum()])
+    unit_steps = np.arange(distance[-1])
+    return np.stack([np.interp(unit_steps, distance, side) for side in curve.T], axis=1)
+
+
+@kernel
+def _walk_from_end(pixels: NDArray[np.intp]) -> Points:
+    """Each pixel's distance from the remotest one, walking inside the shape where that is possible."""
+    cost = np.full((pixels[:, 0].max() + 3, pixels[:, 1].max() + 3), 4.0)
+    for y, x in pixels:
+        cost[y + 1, x + 1] = 1.0
+    along = np.zeros(len(pixels))
+    for _ in range(2):
+        start = along.argmax()
+        distance = np.full(cost.shape, 1e9)
+        distance[pixels[start, 0] + 1, pixels[start, 1] + 1] = 0.0
+        for sweep in range(4):
+            _sweep(distance, cost, 1 - 2 * (sweep % 2))
+        for index in range(len(pixels)):
+            along[index] = distance[pixels[index, 0] + 1, pixels[index, 1] + 1]
+    return along
+
+
+@kernel
+def _sweep(distance: Points, cost: Points, way: int) -> None:
+    height, width = cost.shape
+    for row in range(1, height - 1):
+        y = row if way > 0 else height - 1 - row
+        for column in range(1, width - 1):
+            x = column if way > 0 else width - 1 - column
+            straight = min(distance[y - way, x], distance[y, x - way]) + cost[y, x]
+            diagonal = min(distance[y - way, x - 1], distance[y - way, x + 1]) + 1.414 * cost[y, x]
+            distance[y, x] = min(distance[y, x], straight, diagonal)
+
+
+@kernel
+def nearest_steps(places: Points, curve: Points) -> NDArray[np.intp]:
+    steps = np.zeros(len(places), np.intp)
+    for index in range(len(places)):
+        least = np.inf
+        for step in range(len(curve)):
+            squared = (places[index, 0] - curve[step, 0]) ** 2 + (places[index, 1] - curve[step, 1]) ** 2
+            if squared < least:
+                least, steps[index] = squared, step
+    return steps
+
+
+@kernel
+def _sum_by_step(steps: NDArray[np.intp], values: NDArray[np.float32], length: int) -> Points:
+    sums = np.zeros((length, values.shape[1]))
+    for index in range(len(steps)):
+        for column in range(values.shape[1]):
+            sums[steps[index], column] += values[index, column]
+    return sums

@@ -1,0 +1,96 @@
+"""The planes on the working grid: flat, registered, unmixed, free of specks, and a chromosome about 1 high."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.spread.bleed import unmixing_matrix
+from napari_mfish.spread.registration import measure_shifts, shift_back
+from napari_mfish.spread.scale import (
+    WIDTH,
+    Plane,
+    blob_response,
+    blur,
+    chromosome_width,
+    resize,
+    typical_peak,
+)
+from napari_mfish.spread.spread import Spread
+
+_PEAK_OF_UNIT_CHROMOSOME = 0.16
+_USUAL_DAPI = 0.6
+_BACKGROUND_STEP = 4  # the background is smooth, so it is found on a grid this much coarser
+
+
+@dataclass(frozen=True, eq=False)
+class Planes:
+    """Corrected planes. `shifts` (fluor, y and x) and `frame` are in the spread's own pixels."""
+
+    dapi: Plane
+    haze: Plane  # what flattening took from DAPI: nuclei and stray light
+    mixed: Plane  # the paints before bleed-through is taken out
+    paints: Plane
+    shifts: NDArray[np.float64]
+    unmixing: NDArray[np.float32]
+    frame: tuple[int, int]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.dapi.shape[0], self.dapi.shape[1]
+
+    @property
+    def pixel(self) -> NDArray[np.float64]:
+        """The height and width of a working pixel, in the spread's pixels."""
+        return np.divide(self.frame, self.shape)
+
+
+def correct_planes(spread: Spread, *, shifts: Mapping[str, tuple[float, float]] | None = None) -> Planes:
+    """Correct `spread`. A fluor named in `shifts` is moved by that much and not by what is measured."""
+    zoom = WIDTH / chromosome_width(spread.dapi.astype(np.float32))
+    shape = round(spread.shape[0] * zoom), round(spread.shape[1] * zoom)
+    pixel = np.divide(spread.shape, shape)
+
+    dapi, haze = _flatten(resize(spread.dapi.astype(np.float32), shape))
+    paints = np.stack(
+        [_remove_specks(_flatten(resize(p.astype(np.float32), shape))[0]) for p in spread.paints]
+    )
+    measured = measure_shifts(dapi, paints) * pixel
+    used = np.array([(shifts or {}).get(*found) for found in zip(spread.fluors, measured, strict=True)])
+    registered = np.stack([shift_back(*moved) for moved in zip(paints, used / pixel, strict=True)])
+    unmixing = unmixing_matrix(dapi, haze, registered)
+    unmixed = np.einsum("fp,pyx->fyx", unmixing, np.concatenate([registered, dapi[None]]))
+    return Planes(_even_out(dapi), haze, registered, unmixed, used, unmixing, spread.shape)
+
+
+def _flatten(plane: Plane) -> tuple[Plane, Plane]:
+    """The plane less its background, and that background, both in units of a chromosome's brightness."""
+    coarse = resize(plane, (plane.shape[0] // _BACKGROUND_STEP, plane.shape[1] // _BACKGROUND_STEP))
+    across = 4 * WIDTH // _BACKGROUND_STEP + 1
+    ball = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))
+    opened = blur(cv2.morphologyEx(coarse, cv2.MORPH_OPEN, ball), 1)
+    level = typical_peak(blob_response(coarse - opened, WIDTH / _BACKGROUND_STEP)) / _PEAK_OF_UNIT_CHROMOSOME
+    background = resize(opened, (plane.shape[0], plane.shape[1]))
+    gain = np.float32(1 / level if level > 0 else 0)
+    return (plane - background) * gain, (background - np.percentile(opened, 10)) * gain
+
+
+def _even_out(dapi: Plane) -> Plane:
+    """Bring the chromosomes in a dim part of the field to the brightness of the rest."""
+    coarse = resize(
+        np.clip(dapi, 0, 2), (dapi.shape[0] // _BACKGROUND_STEP, dapi.shape[1] // _BACKGROUND_STEP)
+    )
+    reach = 2 * WIDTH / _BACKGROUND_STEP
+    # Brightness weighted by itself is that of the chromosomes nearby, however few they are.
+    level = (blur(coarse**3, reach) + 2e-3 * _USUAL_DAPI) / (blur(coarse**2, reach) + 2e-3)
+    return dapi * resize(_USUAL_DAPI / level, (dapi.shape[0], dapi.shape[1]))
+
+
+def _remove_specks(paint: Plane) -> Plane:
+    """Level what is far brighter than a chromosome and less than half as wide."""
+    across = WIDTH // 2 + 1
+    broad = cv2.morphologyEx(paint, cv2.MORPH_OPEN, np.ones((across, across), np.uint8))
+    specks = cv2.dilate((paint > 2 * broad + 1.5).astype(np.uint8), np.ones((3, 3), np.uint8))
+    return np.where(specks, broad, paint)

@@ -1,0 +1,110 @@
+"""What size and the rest of the cell say about a chromosome's class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from napari_mfish.compiled import kernel
+from napari_mfish.spread.genome import ChromosomeClass
+from napari_mfish.spread.tune import T
+
+Floats = NDArray[np.float64]
+
+_MOST_COPIES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    """The area that each class has in this cell, and the deviation of its logarithm."""
+
+    areas: Floats
+    deviations: Floats
+
+    @classmethod
+    def fit(cls, species: tuple[ChromosomeClass, ...], areas: Floats, classes: NDArray[np.intp]) -> "Sizes":
+        """From objects that are mostly whole chromosomes, mostly of the right class."""
+        if species[0].length is None:
+            return cls(np.full(len(species), _median(areas, areas)), np.full(len(species), 0.7))
+        lengths = np.log([(chromosome.length or 0) + 5 for chromosome in species])
+        relative = lengths - lengths.mean()
+        excess = np.log(areas) - lengths[classes]
+        # Outlines drawn generously add more to the small chromosomes, so the slope is fitted too.
+        line = np.array([_median(excess, areas), 0])
+        design = np.stack([np.ones(len(areas)), relative[classes]], axis=1)
+        for _ in range(3):
+            weighted = design.T * np.exp(-0.5 * ((excess - design @ line) / 0.18) ** 2)
+            line += np.linalg.solve(
+                weighted @ design + np.diag([0.1, 1]), weighted @ (excess - design @ line) - [0, line[1]]
+            )
+        return cls(np.exp(lengths + line[0] + line[1] * relative), 0.085 + 0.06 * np.maximum(-relative, 0))
+
+    def misfit(self, area: float) -> Floats:
+        """By how many deviations `area` is too large for each class."""
+        return np.log(area / self.areas) / self.deviations
+
+    def likelihood(self, area: float, *, partial: bool = False) -> Floats:
+        """The log likelihood of `area` for each class. A `partial` chromosome may be any amount too small."""
+        misfit = self.misfit(area)
+        # A deletion or a tangle can have any size, so size never counts for more than a plain fluor.
+        whole = np.maximum(-3.5 * np.log1p(misfit**2 / 6), -T.floor)
+        return np.where(misfit < 0, np.maximum(whole, -1.5), whole) if partial else whole
+
+
+def _median(values: Floats, weights: Floats) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def ploidy(count: int, classes: int) -> int:
+    """The nearest whole number of sets. Losses are common in spreading, so few chromosomes are not haploid."""
+    return max(2, int(count / (classes - 1) + 0.49))
+
+
+def class_probabilities(likelihoods: Floats) -> Floats:
+    """Weigh (chromosome, class) log likelihoods, X and Y last, by how many of each class a cell tends to have.
+
+    This only tips doubtful calls: a plain trisomy or loss outweighs it.
+    """
+    count, classes = likelihoods.shape
+    sets = ploidy(count, classes)
+    copies = np.arange(_MOST_COPIES + 1)
+    lost = np.clip(1 - count / (sets * (classes - 1)), 0, 0.5)
+    gained = 0.015 if sets == 2 else 0.2
+    autosome = np.where(copies < sets, (0.04 + 1.5 * lost) ** (sets - copies), gained ** (copies - sets))
+    x = gained ** np.maximum(copies - sets, 0) * np.where(copies, 1, 0.03 + lost)
+    y = gained ** np.maximum(copies - sets + 1, 0)
+    priors = np.array([*[autosome] * (classes - 2), x, y]) * np.cumprod(np.maximum(copies, 1))
+
+    # Belief propagation: each class tells each chromosome how much room the others leave for it.
+    room = np.ones((count, classes))
+    own = softmax(likelihoods, axis=1) + 1e-12
+    for _ in range(25):
+        belief = own * room
+        claims = own / np.maximum(
+            belief.sum(axis=1, keepdims=True) - belief, 1e-9 * belief.max(axis=1, keepdims=True)
+        )
+        room = np.sqrt(room * _room_left(claims, priors))
+    return own * room / (own * room).sum(axis=1, keepdims=True)
+
+
+@kernel
+def _room_left(claims: Floats, priors: Floats) -> Floats:
+    """The odds by which each class's prior on copies favours one more, given the others' `claims`."""
+    count, classes = claims.shape
+    room = np.empty((count, classes))
+    ways = np.empty(priors.shape[1] - 1)  # the weight of each number of copies among the others
+    for kind in range(classes):
+        for left_out in range(count):
+            ways[:] = 0
+            ways[0] = 1
+            for other in range(count):
+                if other != left_out and claims[other, kind] > 1e-7:
+                    for copies in range(len(ways) - 1, 0, -1):
+                        ways[copies] += ways[copies - 1] * claims[other, kind]
+            with_it = without = 0.0
+            for copies in range(len(ways)):
+                with_it += ways[copies] * priors[kind, copies + 1]
+                without += ways[copies] * priors[kind, copies]
+            room[left_out, kind] = with_it / without
+    return room

@@ -1,0 +1,38 @@
+"""Each class's colour in this cell: the kit's, adapted to what the cell shows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.spread.homologues import Floats
+from napari_mfish.spread.scale import WIDTH
+from napari_mfish.spread.tune import T
+
+Evidence = NDArray[np.float32]
+"""(pixel, class), at most 0. A class that differs from the pixel in one whole fluor gets about -1."""
+
+
+def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
+    """Minus the squared distance of each of `colours` from each of `centres`."""
+    own, theirs = colours.astype(np.float32), centres.astype(np.float32)
+    return 2 * own @ theirs.T - np.square(theirs).sum(axis=1) - np.square(own).sum(axis=1, keepdims=True)
+
+
+def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> Floats:
+    """Log likelihoods from the mean `evidence` of patches. A patch's pixels err together, so area adds little."""
+    weight = T.col_w * np.sqrt(np.minimum(np.asarray(area)[..., None] / (T.col_area * WIDTH**2), 1))
+    return -weight * np.log1p((evidence.max(axis=-1, keepdims=True) - evidence) / T.col_d0)
+
+
+def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
+    """Move the `expected` (class, fluor) colours toward those `seen` on `weights` chromosomes of each class.
+
+    Each fluor is first stretched as a whole, so that a class which was not seen moves with the rest.
+    """
+    stretched = np.empty_like(expected)
+    for fluor, (wanted, found) in enumerate(zip(expected.T, seen.T, strict=True)):
+        design = np.stack([np.ones(len(wanted)), wanted], axis=1)
+        normal = design.T * weights
+        line = np.linalg.solve(normal @ design + 0.5 * np.eye(2), normal @ (found - wanted))
+        stretched[:, fluor] = wanted + design @ line
+    share = weights / (weights + T.adapt)
+    return stretched + share[:, None] * (seen - stretched)

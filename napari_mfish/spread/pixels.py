@@ -1,0 +1,53 @@
+"""The mask's pixels as a flat list, with what the network saw at each."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.errors import InputError
+from napari_mfish.spread.network import Maps, soft_colours
+
+T = TypeVar("T", bound=np.generic)
+Rows = NDArray[np.intp]
+"""Positions in the list of `Pixels`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    """One row for each pixel of `mask`, on the working grid."""
+
+    mask: NDArray[np.bool_]
+    places: NDArray[np.intp]  # (pixel, y and x)
+    colours: NDArray[np.float32]  # (pixel, fluor): 0 is off and 1 is on
+    overlap: NDArray[np.float32]  # these three are log odds
+    contact: NDArray[np.float32]
+    centromere: NDArray[np.float32]
+
+    @classmethod
+    def under(cls, mask: NDArray[np.bool_], maps: Maps) -> "Pixels":
+        if not mask.any():
+            raise InputError("no chromosomes were found.")
+        colours = np.ascontiguousarray(soft_colours(maps.painted[:, mask].T))
+        return cls(
+            mask, np.argwhere(mask), colours, maps.overlap[mask], maps.contact[mask], maps.centromere[mask]
+        )
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def image(self, values: NDArray[T], outside: float = 0) -> NDArray[T]:
+        image = np.full(self.mask.shape, outside, values.dtype)
+        image[self.mask] = values
+        return image
+
+    def at_edge(self, rows: Rows) -> bool:
+        places = self.places[rows]
+        return bool((places <= 1).any() or (places >= np.subtract(self.mask.shape, 2)).any())
+
+
+def group_rows(numbers: NDArray[np.integer]) -> list[Rows]:
+    """The rows that have each of the numbers 1, 2 and so on."""
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.bincount(numbers, minlength=1).cumsum())[1:-1]

@@ -1,0 +1,64 @@
+"""How large and how bright the chromosomes of a plane are, whatever the camera."""
+
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Plane = NDArray[np.float32]
+Value = TypeVar("Value", bound=np.generic)
+
+WIDTH = 12
+"""A chromosome's width in pixels of the working grid, to which every spread is resampled."""
+
+_STEPS_PER_OCTAVE = 3
+_FINEST_BLUR = 1.2  # px; a chromosome narrower than about twice this is not resolved
+_WIDTH_PER_BLUR = 2.25
+# A spread has dozens of chromosomes and few nuclei, so the blobs of these ranks are chromosomes.
+_CHROMOSOME_RANKS = slice(8, 40)
+
+
+def blur(plane: Plane, sigma: float) -> Plane:
+    return cv2.GaussianBlur(plane, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+
+
+def resize(plane: Plane, shape: tuple[int, int]) -> Plane:
+    """`plane` on a grid of `shape` that covers the same field."""
+    shrinking = shape[0] < plane.shape[0]
+    return cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def resize_labels(labels: NDArray[Value], shape: tuple[int, int]) -> NDArray[Value]:
+    return cv2.resize(labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def blob_response(plane: Plane, width: float) -> Plane:
+    """A band-pass that answers most to things `width` pixels wide."""
+    fine = blur(plane, width / _WIDTH_PER_BLUR / 1.25)
+    return fine - blur(fine, width / _WIDTH_PER_BLUR)
+
+
+def typical_peak(response: Plane) -> float:
+    """The height of a chromosome's peak in a `blob_response`."""
+    peaks = response[(response == cv2.dilate(response, np.ones((5, 5), np.uint8))) & (response > 0)]
+    ranked = np.pad(np.sort(peaks)[::-1], (0, _CHROMOSOME_RANKS.stop))
+    return float(ranked[_CHROMOSOME_RANKS].mean())
+
+
+def chromosome_width(dapi: Plane) -> float:
+    """The width in pixels at which dozens of blobs stand out most."""
+    # The root keeps bright nuclei and their texture from outweighing dim chromosomes.
+    level = np.sqrt(dapi - dapi.min())
+    widths, peaks = [], []
+    pixel = 1.0
+    while min(level.shape) >= 32:
+        for step in range(_STEPS_PER_OCTAVE):
+            width = _WIDTH_PER_BLUR * _FINEST_BLUR * 2 ** (step / _STEPS_PER_OCTAVE)
+            widths.append(width * pixel)
+            peaks.append(typical_peak(blob_response(level, width)))
+        level = resize(level, (level.shape[0] // 2, level.shape[1] // 2))
+        pixel *= 2
+    # The centre of the whole crest moves less with noise than its highest point does.
+    crest = np.maximum(np.array(peaks) - 0.8 * max(peaks), 1e-12)
+    return float(np.exp(np.average(np.log(widths), weights=crest)))

@@ -1,0 +1,146 @@
+"""The stretches of one origin along a chromosome, with the known artefacts told apart from them."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from napari_mfish.compiled import kernel
+from napari_mfish.spread.bodies import Body
+from napari_mfish.spread.homologues import Floats, Sizes
+from napari_mfish.spread.pixels import Pixels
+from napari_mfish.spread.scale import WIDTH
+from napari_mfish.spread.tune import T
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Steps `start` to `stop` of an axis are of the class `kind`, with this probability."""
+
+    kind: int
+    start: int
+    stop: int
+    confidence: float = 1.0
+
+    def holds(self, steps: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return (steps >= self.start) & (steps < self.stop)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A chromosome step by step along its axis."""
+
+    weights: Floats  # the share of a full cross-section whose colour can be trusted
+    evidence: Floats  # (step, class), summed with those weights
+    colours: Floats  # (step, fluor), likewise
+    centromere: Floats  # log odds
+    contact: Floats
+    areas: Floats
+
+    @classmethod
+    def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32]) -> "Profile":
+        rows, axis = body.rows, body.axis
+        touching = expit(pixels.contact[rows])
+        trust = (~body.shared * (1 - 0.9 * touching))[:, None] / np.quantile(axis.widths, 0.7).clip(1)
+        widths = np.maximum(axis.widths, 1)
+        plain = axis.sums(np.stack([trust[:, 0], pixels.centromere[rows] + 9, touching], axis=1))
+        return cls(
+            plain[:, 0],
+            axis.sums(trust * evidence[rows]),
+            axis.sums(trust * pixels.colours[rows]),
+            plain[:, 1] / widths - 9,
+            plain[:, 2] / widths,
+            axis.widths.astype(float),
+        )
+
+    def mean(self, values: Floats, stretch: Stretch) -> Floats:
+        steps = slice(stretch.start, stretch.stop)
+        return values[steps].sum(axis=0) / max(self.weights[steps].sum(), 1e-6)
+
+
+LOG = []
+
+
+def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[Stretch]]:
+    """The stretches that are believed, end to end, and those that are only suspected."""
+    path = _best_path(profile.evidence, T.switch)
+    edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
+    stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
+    suspected = []
+    while len(stretches) > 1:
+        signs = [_signs(profile, stretches, index, sizes) for index in range(len(stretches))]
+        odds = [float(np.dot(s, T.sw)) for s in signs]
+        weakest = int(np.argmin(odds))
+        if odds[weakest] > 0:
+            LOG.extend((s, st.kind, [x.kind for x in stretches]) for s, st in zip(signs, stretches))
+            return [
+                replace(s, confidence=float(expit(o))) for s, o in zip(stretches, odds, strict=True)
+            ], suspected
+        LOG.append((signs[weakest], stretches[weakest].kind, [x.kind for x in stretches]))
+        suspected.append(replace(stretches[weakest], confidence=float(expit(odds[weakest]))))
+        stretches = _absorb(profile, stretches, weakest)
+    return stretches, suspected
+
+
+def _signs(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes) -> list[float]:
+    stretch = stretches[index]
+    steps = slice(stretch.start, stretch.stop)
+    sides = [stretches[i] for i in (index - 1, index + 1) if 0 <= i < len(stretches)]
+    evidence, colour = profile.mean(profile.evidence, stretch), profile.mean(profile.colours, stretch)
+    contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
+    beside = np.array([profile.mean(profile.colours, side) for side in sides])
+    gained, lost = (colour - beside.max(axis=0)).max(), (beside.min(axis=0) - colour).max()
+    host = max(sides, key=lambda side: side.stop - side.start)
+    return [
+        1,
+        np.log(np.clip(profile.weights[steps].sum() / WIDTH, 0.1, 2.5)),
+        np.log(np.clip(contrast, 0.05, 2)),
+        max(gained, 0),
+        max(lost, 0),
+        np.sqrt(max(-evidence[stretch.kind], 0)),
+        len(sides) == 2,
+        profile.contact[steps].mean(),
+        expit(profile.centromere[steps] + 2).mean(),
+        min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
+    ]
+
+
+def _absorb(profile: Profile, stretches: list[Stretch], index: int) -> list[Stretch]:
+    """Give a stretch to the neighbour that suits it best, and fuse neighbours of one class."""
+    evidence = profile.mean(profile.evidence, stretches[index])
+    kinds = [stretch.kind for stretch in stretches]
+    kinds[index] = max(
+        (kinds[i] for i in (index - 1, index + 1) if 0 <= i < len(kinds)), key=evidence.__getitem__
+    )
+    return fuse([replace(stretch, kind=kind) for kind, stretch in zip(kinds, stretches, strict=True)])
+
+
+def fuse(stretches: list[Stretch]) -> list[Stretch]:
+    """Make one of neighbours that have the same class."""
+    fused: list[Stretch] = []
+    for stretch in stretches:
+        start = fused.pop().start if fused and fused[-1].kind == stretch.kind else stretch.start
+        fused.append(replace(stretch, start=start))
+    return fused
+
+
+@kernel
+def _best_path(scores: Floats, switch_cost: float) -> NDArray[np.intp]:
+    """Viterbi: the class at each step that gives the highest total, less a cost for each change."""
+    steps, classes = scores.shape
+    totals = np.zeros(classes)
+    came_from = np.empty((steps, classes), np.intp)
+    for step in range(steps):
+        leader = totals.argmax()
+        switched = totals[leader] - switch_cost
+        for kind in range(classes):
+            came_from[step, kind] = kind if totals[kind] >= switched else leader
+            totals[kind] = max(totals[kind], switched) + scores[step, kind]
+    path = np.empty(steps, np.intp)
+    kind = totals.argmax()
+    for step in range(steps - 1, -1, -1):
+        path[step] = kind
+        kind = came_from[step, kind]
+    return path

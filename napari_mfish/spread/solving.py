@@ -1,0 +1,79 @@
+"""Running a solver on the training pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish import sparse
+from napari_mfish.runtime import Progress, within
+from napari_mfish.spread.homologues import Floats
+from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.pixels import Pixels
+from napari_mfish.settings import Settings
+from scipy.special import softmax
+
+_SAMPLES_PER_CHROMOSOME = 10  # so many training pixels weigh as much as one whole chromosome
+_RULED_OUT = 9.0  # a colour that no pixel comes near
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """A class and a confidence for each pixel of the mask, and which training pixels were used."""
+
+    kinds: NDArray[np.intp]
+    confidence: NDArray[np.float32]
+    kept: NDArray[np.bool_]
+    evidence: Evidence
+
+
+def solve_mixture(
+    pixels: Pixels, samples: Floats, kinds: NDArray[np.intp], classes: int, kit: Kit | None
+) -> Solved:
+    """Give each pixel the class of nearest colour, between the kit's and that of the class's `samples`."""
+    members = np.eye(classes)[kinds]
+    counts = members.sum(axis=0)
+    seen = members.T @ samples / np.maximum(counts, 1)[:, None]
+    if kit is None:
+        centres = np.where(counts[:, None] > 0, seen, _RULED_OUT)
+    else:
+        centres = adapt_centres(kit.colours, seen, np.minimum(counts / _SAMPLES_PER_CHROMOSOME, 2))
+        # Training pixels that plainly contradict the kit are the user's word that the kit is wrong there.
+        contradicted = (counts > 0) & (np.square(seen - kit.colours).sum(axis=1) > 0.8)
+        centres[contradicted] = seen[contradicted]
+    evidence = colour_evidence(pixels.colours, centres)
+    confidence = softmax(colour_likelihood(evidence, np.inf), axis=1).max(axis=1).astype(np.float32)
+    return Solved(evidence.argmax(axis=1), confidence, np.ones(len(kinds), bool), evidence)
+
+
+def solve_sparse(
+    features: NDArray[np.float32],
+    mask: NDArray[np.bool_],
+    samples: Floats,
+    kinds: NDArray[np.intp],
+    classes: int,
+    settings: Settings,
+    progress: Progress,
+) -> Solved:
+    """Run one of the papers' solvers. Its evidence is a vote for one class, as strong as it is sure."""
+    solver, sparsity = settings.solver_name, settings.sparsity
+    kept = np.ones(len(kinds), bool)
+    if settings.prune:
+        kept = sparse.train_dictionary(
+            samples, kinds, solver=solver, sparsity=sparsity, progress=within(progress, 0, 0.3)
+        )
+    found = sparse.classify_pixels(
+        features,
+        mask,
+        samples[kept],
+        kinds[kept],
+        solver=solver,
+        sparsity=sparsity,
+        window=settings.window,
+        progress=within(progress, 0.3, 1),
+    )
+    votes, confidence = found.labels[mask].astype(np.intp), found.confidence[mask]
+    evidence = (np.eye(classes, dtype=np.float32) - 1)[votes] * (0.7 + confidence[:, None])
+    evidence[:, np.bincount(kinds, minlength=classes) == 0] = -_RULED_OUT
+    return Solved(votes, confidence, kept, evidence)

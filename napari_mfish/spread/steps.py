@@ -1,0 +1,183 @@
+"""The steps up to the solver, each worked out when it is first needed."""
+
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.errors import InputError
+from napari_mfish.runtime import Progress, silent, within
+from napari_mfish.settings import MIXTURE, Settings
+from napari_mfish.spread import published
+from napari_mfish.spread.correction import Planes, correct_planes
+from napari_mfish.spread.diagnosis import diagnose, recognise_kit
+from napari_mfish.spread.framing import Framing
+from napari_mfish.spread.genome import HUMAN, ChromosomeClass, genome
+from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.kit_table import find_kit, known_kits
+from napari_mfish.spread.mask import Mask, chromosome_mask, confine, resize_mask
+from napari_mfish.spread.network import Maps, read_planes, soft_colours
+from napari_mfish.spread.pixels import Pixels
+from napari_mfish.spread.scale import blur
+from napari_mfish.spread.solving import Solved, solve_mixture, solve_sparse
+from napari_mfish.spread.spread import Spread
+from napari_mfish.spread.survey import Survey, trustworthy_classes
+from napari_mfish.spread.tidy import NO_PICK
+from napari_mfish.spread.training import Labels, Samples, classes_only, draw_training
+
+T = TypeVar("T", bound=np.generic)
+
+
+class Steps:
+    """One spread under one choice of settings. The arguments are those of `analyse`."""
+
+    def __init__(
+        self,
+        spread: Spread,
+        settings: Settings,
+        *,
+        region: Mask | None = None,
+        mask: Mask | None = None,
+        training: Labels | None = None,
+        picks: Labels | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        spread.check_planes()
+        given = {"region": region, "mask": mask, "training pixels": training, "picked pixels": picks}
+        for name, image in given.items():
+            if image is not None and image.shape != spread.shape:
+                sizes = (" × ".join(map(str, shape[::-1])) for shape in (image.shape, spread.shape))
+                raise InputError(
+                    "the image of the {} is {} pixels, but the spread is {}.".format(name, *sizes)
+                )
+        self.spread, self.settings, self._progress = spread, settings, progress
+        self._region, self._mask = region, mask
+        self._given_training = None if training is None else classes_only(training)
+        self.picks = np.zeros(spread.shape, np.uint8) if picks is None else classes_only(picks)
+
+    @cached_property
+    def planes(self) -> Planes:
+        self._progress(0, "Correcting the planes")
+        return correct_planes(self.spread, shifts=self.settings.shifts)
+
+    @cached_property
+    def maps(self) -> Maps:
+        planes = self.planes
+        self._progress(0.25, "Finding the chromosomes")
+        return read_planes(planes)
+
+    @cached_property
+    def found_mask(self) -> Mask:
+        if self.settings.paper:
+            return self._confined(published.dapi_mask(self.spread.dapi))
+        return self._confined(chromosome_mask(self.maps, self.spread.shape))
+
+    @cached_property
+    def mask(self) -> Mask:
+        return self.found_mask if self._mask is None else self._confined(self._mask > 0)
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        return Pixels.under(resize_mask(self.mask, self.planes.shape), self.maps)
+
+    @cached_property
+    def framing(self) -> Framing:
+        return Framing.of(self.pixels, self.mask)
+
+    @cached_property
+    def kits(self) -> list[Kit]:
+        """Those that the spread may have been painted with."""
+        return [find_kit(self.settings.kit)] if self.settings.kit else list(known_kits().values())
+
+    @cached_property
+    def survey(self) -> Survey:
+        pixels = self.pixels
+        self._progress(0.6, "Matching the kit")
+        return recognise_kit(pixels, self.spread.fluors, self.kits)
+
+    @cached_property
+    def kit(self) -> Kit | None:
+        """None where training pixels stand in for it."""
+        fitting = any(kit.arranged(self.spread.fluors) for kit in self.kits)
+        needless = self._given_training is not None and (self.settings.paper or not fitting)
+        return None if needless and not self.settings.kit else self.survey.kit
+
+    @cached_property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(diagnose(self.survey, known_kits().values())) if self.kit else ()
+
+    @cached_property
+    def species(self) -> tuple[ChromosomeClass, ...]:
+        if self.kit:
+            return self.kit.chromosomes
+        last = int(self.training.max())
+        return HUMAN if last <= len(HUMAN) else genome(last - 2)
+
+    @property
+    def shifts(self) -> dict[str, tuple[float, float]]:
+        if self.settings.paper:
+            return {}
+        return {
+            fluor: (y, x)
+            for fluor, (y, x) in zip(self.spread.fluors, self.planes.shifts.round(2).tolist(), strict=True)
+        }
+
+    @cached_property
+    def training(self) -> Labels:
+        """The training pixels that were given or else automatic ones, overruled by the user's picks."""
+        training = self._given_training
+        if training is None:
+            trusted = self.framing.image(trustworthy_classes(self.survey, self.pixels))
+            training = draw_training(trusted, self.settings.samples, self.settings.seed)
+        return np.where(self.picks, self.picks, training)
+
+    def solve(self) -> Solved:
+        samples, classes = Samples.of(self.training), len(self.species)
+        kinds, frame = self._kinds_of(samples.labels), self.spread.shape
+        if not len(kinds) and not (self.kit and self.settings.solver_name == MIXTURE):
+            raise InputError("there are no training pixels.")
+        if self.settings.solver_name == MIXTURE:
+            colours = soft_colours(samples.values(self.maps.painted, frame))
+            return solve_mixture(self.pixels, colours, kinds, classes, self.kit)
+        if self.settings.paper:
+            features, mask = published.normalise(self.spread.paints, self.mask), self.mask
+        else:
+            features, mask = np.stack([blur(paint, 1.2) for paint in self.planes.paints]), self.pixels.mask
+        return solve_sparse(
+            features,
+            mask,
+            samples.values(features, frame),
+            kinds,
+            classes,
+            self.settings,
+            within(self._progress, 0.8, 1),
+        )
+
+    @property
+    def picked_kinds(self) -> NDArray[np.intp]:
+        """The class that the user chose for each of the `pixels`, or `NO_PICK`."""
+        kinds = np.full(len(self.pixels), NO_PICK)
+        labels = self.picks[tuple(self.framing.places.T)]
+        kinds[self.framing.rows[labels > 0]] = self._kinds_of(labels[labels > 0])
+        return kinds
+
+    def labels_of(self, kinds: NDArray[np.intp]) -> Labels:
+        return np.array([kind.label for kind in self.species], np.uint8)[kinds]
+
+    def image(self, values: NDArray[T]) -> NDArray[T]:
+        """A solver's `values`, one for each pixel that it was given, in the spread's frame."""
+        if not self.settings.paper:
+            return self.framing.image(values)
+        image = np.zeros(self.spread.shape, values.dtype)
+        image[self.mask] = values
+        return image
+
+    def _confined(self, mask: Mask) -> Mask:
+        return mask if self._region is None else confine(mask, self._region > 0)
+
+    def _kinds_of(self, labels: Labels) -> NDArray[np.intp]:
+        known = [kind.label for kind in self.species]
+        if strange := np.setdiff1d(labels, known).tolist():
+            raise InputError(f"the training pixels have the label {strange[0]}, which is no chromosome's.")
+        return np.searchsorted(known, labels)

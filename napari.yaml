@@ -25,7 +25,7 @@ contributions:
     - {key: A0102XY, display_name: "Real spread: ASI kit, normal male (download)", command: napari-mfish.asi_male}
     - {key: P0801XY, display_name: "Real spread: PSI kit, normal male (download)", command: napari-mfish.psi_male}
     - {key: embryo, display_name: Simulated embryo, command: napari-mfish.simulated_embryo}
-    - {key: embryos, display_name: Real embryos (download), command: napari-mfish.real_embryos}
+    - {key: bdgp, display_name: Real embryos (download), command: napari-mfish.real_embryos}
   menus:
     napari/layers/classify:
       - command: napari-mfish.karyotype

@@ -38,6 +38,8 @@ class Result:
         The chromosomes and what they add up to; None without tidying.
     problems
         What does not fit, in plain words. A spread with a problem is given no karyotype.
+    doubts
+        Lesser things for a person to check.
     """
 
     spread: Spread
@@ -52,6 +54,7 @@ class Result:
     shifts: dict[str, tuple[float, float]]
     cell: Cell | None
     problems: tuple[str, ...]
+    doubts: tuple[str, ...]
 
     @property
     def iscn(self) -> str:
@@ -59,7 +62,7 @@ class Result:
 
     @property
     def review_reasons(self) -> tuple[str, ...]:
-        return self.problems or (self.cell.review_reasons if self.cell else ())
+        return self.problems or (*self.doubts, *(self.cell.review_reasons if self.cell else ()))
 
 
 def analyse(
@@ -97,10 +100,13 @@ def _finish(steps: Steps, progress: Progress) -> Result:
     spread, settings = steps.spread, steps.settings
     solved = steps.solve()
     labels, confidence, cell = steps.labels_of(solved.kinds), solved.confidence, None
+    doubts = [*steps.doubts]
     if settings.tidy and not settings.paper:
         progress(0.7, "Tidying")
         tidied = tidy(steps.pixels, solved.evidence, steps.species, steps.picked_kinds)
         labels, confidence = tidied.labels, tidied.confidence
+        if left_out := sum(0.1 < one.belongs <= 0.5 for one in tidied.objects):
+            doubts.append(f"{left_out} object(s) left out as debris may be chromosomes")
         progress(0.9, "Karyotyping")
         cell = Cell(describe_chromosomes(tidied, steps.pixels, steps.framing, steps.species), steps.species)
     labels, confidence = steps.image(labels), steps.image(confidence)
@@ -123,4 +129,5 @@ def _finish(steps: Steps, progress: Progress) -> Result:
         steps.shifts,
         cell,
         steps.problems,
+        tuple(doubts),
     )

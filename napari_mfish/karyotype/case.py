@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from scipy.stats import binom
 
-from napari_mfish.karyotype.findings import SURE, Cell
-from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
+from napari_mfish.karyotype.findings import SURE, Cell, Finding
+from napari_mfish.karyotype.iscn import Change, Karyotype, in_order
 
 T = TypeVar("T")
 
@@ -33,6 +33,8 @@ class Aberrations:
     aberrant_cells: int
     exchanges: int
     complex_exchanges: int
+    dicentrics: int
+    rings: int
     fragments: int
 
     @property
@@ -52,6 +54,14 @@ class Case:
         return {name: cell for name, cell in self.cells.items() if name not in self.excluded}
 
     @cached_property
+    def sex(self) -> str:
+        """The specimen's own sex chromosomes: XX or XY if any cell has those, and else the commonest."""
+        seen = Counter(cell.sex_chromosomes for cell in self.included.values() if cell.sets == 2)
+        # One cell in ten is too few: it more likely has a miscalled chromosome.
+        usual = [sex for sex, count in seen.most_common() if sex in ("XX", "XY") and count > 0.1 * seen.total()]
+        return usual[0] if usual else _commonest(cell.sex_chromosomes for cell in self.included.values())
+
+    @cached_property
     def recurrences(self) -> tuple[Recurrence, ...]:
         """The table of findings by cell. A mere suspicion is listed only where the case confirms it.
 
@@ -60,11 +70,11 @@ class Case:
         seen: dict[Change, dict[str, float]] = defaultdict(dict)
         written: set[tuple[Change, str]] = set()
         for name, cell in self.included.items():
-            for finding in (*cell.findings, *cell.suspicions):
+            findings = self._findings(cell)
+            written |= {(event, name) for finding in findings for event in _events(finding.change)}
+            for finding in (*findings, *cell.suspicions):
                 for event in _events(finding.change):
                     seen[event][name] = max(seen[event].get(name, 0), finding.confidence)
-                    if finding in cell.findings:
-                        written.add((event, name))
         table = []
         for event in in_order(seen):
             clonal = self._is_clonal(event, seen[event])
@@ -107,12 +117,15 @@ class Case:
             [f.change for f in cell.findings if not f.change.numerical] for cell in self.included.values()
         ]
         breaks = [count for changes in structural for count in _breaks_per_exchange(changes)]
+        kinds = Counter(change.kind for changes in structural for change in changes)
         return Aberrations(
             cells=len(structural),
             aberrant_cells=sum(map(bool, structural)),
             exchanges=len(breaks),
             complex_exchanges=sum(count >= 3 for count in breaks),
-            fragments=sum(change.kind == "ace" for changes in structural for change in changes),
+            dicentrics=kinds["dic"],
+            rings=kinds["r"],
+            fragments=kinds["ace"],
         )
 
     def _is_clonal(self, event: Change, cells: Mapping[str, float]) -> bool:
@@ -129,23 +142,28 @@ class Case:
                 return True
         return False
 
+    def _findings(self, cell: Cell) -> tuple[Finding, ...]:
+        """The cell's findings, with sex chromosomes gained or lost against the specimen's own."""
+        own, usual = Counter(cell.sex_chromosomes), Counter(self.sex)
+        changes = [Change("gain", (name,)) for name in (own - usual).elements()]
+        changes += [Change("loss", (name,)) for name in (usual - own).elements()]
+        sure = min(chromosome.confidence for chromosome in cell.chromosomes)
+        return (*cell.findings, *(Finding(change, (), sure) for change in changes if cell.sets == 2))
+
     def _stemline(self, events: frozenset[Change], names: list[str]) -> Karyotype:
         """The karyotype that has just these `events`, written as most of the named cells write them."""
         cells = [self.included[name] for name in names]
-        forms = [
-            Counter(replace(c, doubtful=False) for c in cell.karyotype.changes if set(_events(c)) <= events)
-            for cell in cells
-        ]
         changes: list[Change] = []
         for event in in_order(events):
             if not any(event in _events(change) for change in changes):
-                ways = Counter(in_order(c for c in form.elements() if event in _events(c)) for form in forms)
-                ways.pop((), None)
-                changes += ways.most_common(1)[0][0] if ways else [event]
-        sex = _commonest(cell.karyotype.sex for cell in cells)
+                written = [_terms(self._findings(cell), event, events) for cell in cells]
+                suspected = [_terms(cell.suspicions, event, events)[:1] for cell in cells]
+                changes += _commonest([*filter(None, written)] or [*filter(None, suspected)] or [(event,)])
         sets = _commonest(cell.sets for cell in cells)
-        autosomes = sets * (len(cells[0].species) - 2)
-        return Karyotype(autosomes + len(sex) + sum(map(_net_gain, changes)), sex, tuple(changes))
+        sex = Counter(self.sex if sets == 2 else _commonest(cell.sex_chromosomes for cell in cells))
+        count = sets * (len(cells[0].species) - 2) + sex.total() + sum(map(_net_gain, changes))
+        sex.subtract(name for change in changes for name in change.replaces)
+        return Karyotype(count, "".join(sorted(sex.elements())), tuple(changes))
 
     def _composite(self, events: frozenset[Change], names: list[str]) -> str:
         counts = sorted(self.included[name].karyotype.count for name in names)
@@ -162,12 +180,15 @@ def _events(change: Change) -> tuple[Change, ...]:
     return change.exchanges or (change.plain(),)
 
 
+def _terms(findings: Iterable[Finding], event: Change, clonal: frozenset[Change]) -> tuple[Change, ...]:
+    """How `findings` write the `event`, without doubt and leaving out terms that are not wholly clonal."""
+    changes = (replace(finding.change, doubtful=False) for finding in findings)
+    return in_order(change for change in changes if event in _events(change) and set(_events(change)) <= clonal)
+
+
 def _net_gain(change: Change) -> int:
-    """What a term adds to a count of the autosomes' full sets and the normal sex chromosomes."""
-    if change.kind in ("ace", "loss"):
-        return -(change.kind == "loss")
-    sources = change.names if change.kind in ("t", "dic") else () if change.extra else change.names[:1]
-    return (2 if change.kind == "t" else 1) - sum(name not in SEX_CHROMOSOMES for name in sources)
+    """What a term adds to the count of chromosomes."""
+    return {"t": 2, "loss": 0, "ace": 0}.get(change.kind, 1) - len(change.replaces)
 
 
 def _linked(sets: Iterable[frozenset[T]]) -> list[list[frozenset[T]]]:

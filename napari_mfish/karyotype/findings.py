@@ -53,12 +53,22 @@ class Cell:
     @cached_property
     def suspicions(self) -> tuple[Finding, ...]:
         """Exchanges that are too doubtful to be written for this cell, but count if they recur."""
-        return tuple(
-            Finding(Change("t", (self.names[host], self.names[segment.label])), (index,), segment.confidence)
-            for index, chromosome in enumerate(self.chromosomes)
-            for segment in chromosome.suspected
-            if (host := chromosome.segment_at((segment.start + segment.stop) / 2).label) != segment.label
-        )
+        found = []
+        for index, chromosome in enumerate(self.chromosomes):
+            for segment in chromosome.suspected:
+                host, guest = chromosome.segment_at((segment.start + segment.stop) / 2).label, segment.label
+                if host != guest:
+                    pair = self.names[host], self.names[guest]
+                    inside = 0 < segment.start and segment.stop < 1
+                    change = Change("ins", pair) if inside else Change("der", pair[:1], (Change("t", pair),))
+                    found.append(Finding(change, (index,), segment.confidence))
+        return tuple(found)
+
+    @property
+    def sex_chromosomes(self) -> str:
+        """Those that are there, normal or not."""
+        replaced = (name for f in self.findings for name in f.change.replaces if name in SEX_CHROMOSOMES)
+        return "".join(sorted([*self.karyotype.sex, *replaced]))
 
     @property
     def review_reasons(self) -> tuple[str, ...]:

@@ -58,6 +58,11 @@ class Change:
         """The joins between two chromosomes that it holds, each as a plain `t`, `ins` or `dic`."""
         return (self.plain(),) if len(self.names) == 2 else self.parts
 
+    @property
+    def replaces(self) -> tuple[str, ...]:
+        """The homologues that are gone, or in whose place its chromosomes stand."""
+        return () if self.extra else self.names if self.kind in ("t", "dic") else self.names[:1]
+
     def plain(self) -> "Change":
         """The same change without doubt or plus sign, by which it is recognised in other cells."""
         return replace(self, extra=False, doubtful=False)

@@ -1,21 +1,26 @@
 """Joining pieces into chromosomes, by outline, colour and size."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.homologues import Floats, Sizes
-from napari_mfish.spread.links import Links, find_links
-from napari_mfish.spread.mixture import colour_likelihood
+from napari_mfish.spread.homologues import Sizes
+from napari_mfish.spread.links import Link, find_links
+from napari_mfish.spread.mixture import Evidence, colour_likelihood
 from napari_mfish.spread.pieces import cut_pieces
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
 from napari_mfish.spread.scale import WIDTH
 from napari_mfish.spread.tune import T
+from napari_mfish.spread.twins import part_twins, usual_width
 
 Group = frozenset[int]
+"""Pieces that are taken to be one chromosome."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,147 +32,133 @@ class Assembled:
     margin: float
 
 
-def assemble(
-    pixels: Pixels, evidence: NDArray[np.float32], species: tuple[ChromosomeClass, ...]
-) -> tuple[list[Assembled], Sizes]:
-    numbers = cut_pieces(pixels, evidence.argmax(axis=1))
-    pieces = group_rows(numbers)
-    links = find_links(pixels, numbers, pieces)
-    areas = np.array([len(rows) for rows in pieces], float)
-    means = np.array([evidence[rows].mean(axis=0) for rows in pieces])
-    crossing = pixels.image(numbers == 0).view(np.uint8)
-    import cv2
+class _Move(NamedTuple):
+    gain: float
+    before: tuple[Group, ...]
+    after: tuple[Group, ...]
 
-    beside_crossing = cv2.dilate(crossing, np.ones((3, 3), np.uint8))[pixels.mask]
-    buried = np.array([beside_crossing[rows].sum() for rows in pieces]) * T.buried * WIDTH
-    cut_off = np.array([pixels.at_edge(rows) for rows in pieces])
 
-    groups = [frozenset([index]) for index in range(len(pieces))]
-    classes = means.argmax(axis=1)
-    sizes = Sizes.fit(species, areas, classes)
+def assemble(pixels: Pixels, evidence: Evidence, species: tuple[ChromosomeClass, ...]) -> tuple[list[Assembled], Sizes]:
+    """The chromosomes, and the size that each class has in this cell."""
+    pieces = _Pieces(pixels, evidence)
+    groups = [frozenset([index]) for index in range(len(pieces.rows))]
     for _ in range(2):
-        judge = _Judge(links, areas, means, buried, cut_off, sizes)
-        groups = judge.best_groups([frozenset([index]) for index in range(len(pieces))])
-        members = [sorted(group) for group in groups]
-        sizes = Sizes.fit(
-            species,
-            np.array([judge.area(group) for group in groups]),
-            np.array([(areas[m] @ means[m]).argmax() for m in members]),
-        )
-    return [
-        Assembled(
-            np.concatenate([pieces[index] for index in sorted(group)]),
-            judge.area(group),
-            judge.margin(group, groups),
-        )
-        for group in groups
-    ], sizes
+        sizes = Sizes.fit(species, np.array(list(map(pieces.area, groups))), np.array(list(map(pieces.kind, groups))))
+        search = _Search(pieces, sizes, groups)
+        groups = search.improve()
+    rows = [np.concatenate([pieces.rows[index] for index in sorted(group)]) for group in groups]
+    found = []
+    for own, group in zip(rows, groups, strict=True):
+        area, plain = pieces.area(group), pixels.colours[own].var(axis=0).sum() < T.plain
+        if plain and species[0].length and area > T.twins * sizes.areas[pieces.kind(group)] and pieces.is_clear(group):
+            first = part_twins(pixels, own, usual_width(pixels, rows))
+            found += [Assembled(own[side], area * side.mean(), 0) for side in (first, ~first) if side.any()]
+        else:
+            found.append(Assembled(own, area, search.margin(group)))
+    return found, sizes
 
 
-class _Judge:
-    """Scores a group of pieces as one chromosome, in log odds that add up over the cell."""
+class _Pieces:
+    """What is known of each piece, and of a group whatever the sizes."""
 
-    def __init__(
-        self,
-        links: Links,
-        areas: Floats,
-        means: Floats,
-        buried: Floats,
-        cut_off: NDArray[np.bool_],
-        sizes: Sizes,
-    ) -> None:
-        self.links, self.areas, self.means, self.buried, self.cut_off, self.sizes = (
-            links,
-            areas,
-            means,
-            buried,
-            cut_off,
-            sizes,
-        )
-        self.colours = colour_likelihood(means, areas)
-        self.neighbours: list[set[int]] = [set() for _ in areas]
-        for a, b in links:
-            self.neighbours[a].add(b)
-            self.neighbours[b].add(a)
-        self.score = cache(self._score)
+    def __init__(self, pixels: Pixels, evidence: Evidence) -> None:
+        numbers = cut_pieces(pixels, evidence.argmax(axis=1))
+        self.rows = group_rows(numbers)
+        self._areas = [len(rows) for rows in self.rows]
+        self._means = np.array([evidence[rows].mean(axis=0) for rows in self.rows])
+        self.colours = colour_likelihood(self._means, np.array(self._areas))
+        self.origins = self._means.argmax(axis=1).tolist()
+        self.cut_off = {index for index, rows in enumerate(self.rows) if pixels.at_edge(rows)}
+        crossing = pixels.image(numbers == 0).view(np.uint8)
+        beside_crossing = cv2.dilate(crossing, np.ones((3, 3), np.uint8))[pixels.mask]
+        self._buried = [int(beside_crossing[rows].sum()) * T.buried * WIDTH for rows in self.rows]
+        self.links: list[dict[int, Link]] = [{} for _ in self.rows]
+        for (a, b), link in find_links(pixels, numbers, self.rows).items():
+            if link.odds > T.hopeless:
+                self.links[a][b] = self.links[b][a] = link
+        self.tree = cache(self._tree)
 
     def area(self, group: Group) -> float:
-        members = sorted(group)
-        hidden = sum(link.hidden for link in self._tree(group) or [])
-        return float(self.areas[members].sum() + max(hidden, self.buried[members].sum()))
+        hidden = sum(link.hidden for link in self.tree(group) or ())
+        return sum(self._areas[i] for i in group) + max(hidden, sum(self._buried[i] for i in group))
 
-    def _tree(self, group: Group):
+    def kind(self, group: Group) -> int:
+        return int(sum(self._areas[i] * self._means[i] for i in group).argmax())
+
+    def is_clear(self, group: Group) -> bool:
+        """Whether its colour leaves no doubt of the class. A large one may else be of a like colour."""
+        runner_up, best = np.sort(np.average(self._means[list(group)], 0, [self._areas[i] for i in group]))[-2:]
+        return bool(best - runner_up > T.clear)
+
+    def _tree(self, group: Group) -> list[Link] | None:
         """The strongest links that connect the group, or None if none do."""
         reached, tree = {min(group)}, []
-        while len(reached) < len(group):
-            options = [
-                (self.links[min(a, b), max(a, b)], b)
-                for a in reached
-                for b in self.neighbours[a] & group - reached
-            ]
+        while left := group - reached:
+            options = [(self.links[a][b], b) for a in reached for b in left if b in self.links[a]]
             if not options:
                 return None
-            link, piece = max(options)
+            link, piece = max(options, key=lambda option: option[0].odds)
             reached.add(piece)
             tree.append(link)
         return tree
 
-    def _score(self, group: Group) -> float:
-        if not group:
-            return 0.0
-        tree = self._tree(group)
-        if tree is None:
-            return -np.inf
-        members, area = sorted(group), self.area(group)
-        colours = self.colours[members]
-        size = self.sizes.likelihood(area, partial=self.cut_off[members].any())
-        normal = (colours.sum(axis=0) + size).max()
-        # A rearranged chromosome may be any size, but for a crumb or a giant.
-        origins = len(set(colours.argmax(axis=1)))
-        odd_size = T.small * max(np.log(self.sizes.areas.min() / area), 0) + T.large * max(
-            np.log(area / self.sizes.areas.max()), 0
-        )
-        rearranged = -T.rearr - T.origin * max(origins - 2, 0) - odd_size - (T.lone if origins == 1 else 0)
-        return float(max(normal, rearranged) + sum(link.odds for link in tree) - T.each)
 
-    def _moves(self, group: Group, owner: dict[int, Group]):
-        """Ways to regroup `group` with a neighbour, each with its gain."""
-        others = {owner[b] for a in group for b in self.neighbours[a]} - {group}
-        for other in sorted(others, key=min):
-            before = self.score(group) + self.score(other)
-            yield self.score(group | other) - before, (group, other), (group | other,)
-            if len(group) > 1:
-                for piece in sorted(group):
-                    if self.neighbours[piece] & other:
-                        after = group - {piece}, other | {piece}
-                        yield sum(map(self.score, after)) - before, (group, other), after
-                        for swapped in sorted(other) if len(other) > 1 else ():
-                            after = group - {piece} | {swapped}, other - {swapped} | {piece}
-                            yield sum(map(self.score, after)) - before, (group, other), after
-        if len(group) > 1:
-            for piece in sorted(group):
-                after = group - {piece}, frozenset([piece])
-                yield sum(map(self.score, after)) - self.score(group), (group,), after
+class _Search:
+    """Regroups pieces, one best move at a time, to raise log odds that add up over the cell."""
 
-    def best_groups(self, groups: list[Group]) -> list[Group]:
-        """Make the most gainful move until none gains."""
-        owner = {piece: group for group in groups for piece in group}
-        best = {}
-        stale = set(groups)
+    def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group]) -> None:
+        self._pieces, self._sizes = pieces, sizes
+        self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
+        self._owner = {piece: group for group in groups for piece in group}
+        self._score = cache(self._as_one_chromosome)
+
+    def improve(self) -> list[Group]:
+        best: dict[Group, _Move] = {}
+        stale = set(self._owner.values())
         while True:
-            for group in stale:
-                best[group] = max(self._moves(group, owner), key=lambda move: move[0], default=(0, (), ()))
-            gain, before, after = max(best.values(), key=lambda move: move[0])
-            if gain <= 1e-9:
+            for group in sorted(stale, key=min):
+                best[group] = max(self._moves(group), key=lambda move: move.gain, default=_Move(0, (), ()))
+            move = max(best.values(), key=lambda move: move.gain)
+            if move.gain <= 1e-9:
                 return sorted(best, key=min)
-            for group in before:
+            for group in move.before:
                 del best[group]
-            owner.update({piece: group for group in after for piece in group})
-            stale = {*after, *(owner[b] for group in after for a in group for b in self.neighbours[a])}
+            self._owner.update({piece: group for group in move.after for piece in group})
+            stale = {*move.after, *(other for group in move.after for other in self._neighbours(group))}
 
-    def margin(self, group: Group, groups: list[Group]) -> float:
-        owner = {piece: g for g in groups for piece in g}
-        return min(
-            (-gain for gain, before, after in self._moves(group, owner) if len(before) != len(after)),
-            default=np.inf,
-        )
+    def margin(self, group: Group) -> float:
+        recounts = (move for move in self._moves(group) if len(move.before) != len(move.after))
+        return min((-move.gain for move in recounts), default=math.inf)
+
+    def _as_one_chromosome(self, group: Group) -> float:
+        pieces = self._pieces
+        if (tree := pieces.tree(group)) is None:
+            return -math.inf
+        area = pieces.area(group)
+        size = self._sizes.likelihood(area, partial=bool(group & pieces.cut_off))
+        normal = sum((pieces.colours[piece] for piece in group), size).max()
+        # A rearranged chromosome may be any size, but for a crumb or a giant.
+        origins = len({pieces.origins[piece] for piece in group})
+        odd_size = T.small * max(math.log(self._smallest / area), 0) + T.large * max(math.log(area / self._largest), 0)
+        rearranged = -T.rearr - (T.lone if origins == 1 else T.origin * (origins - 2)) - odd_size
+        return max(normal, rearranged) + T.linkw * sum(link.odds - T.gapcost * (link.rule == "gap") for link in tree) - T.each
+
+    def _neighbours(self, group: Group) -> list[Group]:
+        return sorted({self._owner[b] for a in group for b in self._pieces.links[a]} - {group}, key=min)
+
+    def _moves(self, group: Group) -> Iterator[_Move]:
+        for before, after in self._regroupings(group):
+            yield _Move(sum(map(self._score, after)) - sum(map(self._score, before)), before, after)
+
+    def _regroupings(self, group: Group) -> Iterator[tuple[tuple[Group, ...], tuple[Group, ...]]]:
+        """Join a neighbour, give it a piece or swap one with it, or set a piece free."""
+        spare = sorted(group) if len(group) > 1 else []
+        for other in self._neighbours(group):
+            yield (group, other), (group | other,)
+            for piece in spare:
+                if not other.isdisjoint(self._pieces.links[piece]):
+                    yield (group, other), (group - {piece}, other | {piece})
+                    for swapped in sorted(other) if len(other) > 1 else ():
+                        yield (group, other), (group - {piece} | {swapped}, other - {swapped} | {piece})
+        for piece in spare:
+            yield (group,), (group - {piece}, frozenset([piece]))

@@ -37,7 +37,7 @@ def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
     for index, (rows, near) in enumerate(zip(visible, around, strict=True)):
         near = near[near > 0]
         axis = trace_axis(pixels.places[rows])
-        gaps = axis.widths == 0
+        gaps = np.convolve(axis.widths == 0, np.ones(5))[2:-2] > 0
         if len(near) or gaps.any():
             low, high = axis.points.min(axis=0) - 2 * WIDTH, axis.points.max(axis=0) + 2 * WIDTH
             others = np.flatnonzero(

@@ -15,6 +15,7 @@ from napari_mfish.spread.scale import (
     blob_response,
     blur,
     chromosome_width,
+    disc,
     resize,
     typical_peak,
 )
@@ -68,8 +69,7 @@ def correct_planes(spread: Spread, *, shifts: Mapping[str, tuple[float, float]] 
 def _flatten(plane: Plane) -> tuple[Plane, Plane]:
     """The plane less its background, and that background, both in units of a chromosome's brightness."""
     coarse = resize(plane, (plane.shape[0] // _BACKGROUND_STEP, plane.shape[1] // _BACKGROUND_STEP))
-    across = 4 * WIDTH // _BACKGROUND_STEP + 1
-    ball = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))
+    ball = disc(4 * WIDTH // _BACKGROUND_STEP + 1)
     opened = blur(cv2.morphologyEx(coarse, cv2.MORPH_OPEN, ball), 1)
     level = typical_peak(blob_response(coarse - opened, WIDTH / _BACKGROUND_STEP)) / _PEAK_OF_UNIT_CHROMOSOME
     background = resize(opened, (plane.shape[0], plane.shape[1]))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from napari_mfish.spread.scale import WIDTH, blob_response, chromosome_width, resize, typical_peak
 
 _CLEAR_LEAD = 1.25
+_FAINTEST = 0.3  # of a typical chromosome
 
 
 def evident_dapi(channels: Sequence[NDArray[Any]]) -> int | None:
@@ -23,4 +24,4 @@ def evident_dapi(channels: Sequence[NDArray[Any]]) -> int | None:
         return None
     faintest = np.quantile(chromosomes, 0.2, axis=1)
     runner_up, best = np.argsort(faintest)[-2:]
-    return int(best) if faintest[best] > max(_CLEAR_LEAD * faintest[runner_up], 0.15) else None
+    return int(best) if faintest[best] > max(_CLEAR_LEAD * faintest[runner_up], _FAINTEST) else None

@@ -24,13 +24,12 @@ class Framing:
 
     @classmethod
     def of(cls, pixels: Pixels, mask: NDArray[np.bool_]) -> "Framing":
-        numbered = pixels.image(np.arange(1, len(pixels) + 1, dtype=np.float32))
-        # The two masks differ along their outlines, so the rows are spread a little beyond theirs.
-        for _ in range(2):
-            numbered = np.where(numbered, numbered, cv2.dilate(numbered, np.ones((3, 3), np.uint8)))
+        # A pixel of the rim, or one that the user added, goes with the nearest chromatin.
+        outside = (~pixels.mask).view(np.uint8)
+        _, nearest = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
         frame = mask.shape[0], mask.shape[1]
-        framed = resize_labels(numbered, frame) * mask
-        return cls(frame, np.argwhere(framed), framed[framed > 0].astype(np.intp) - 1, pixels)
+        rows = resize_labels(nearest, frame)[mask].astype(np.intp) - 1
+        return cls(frame, np.argwhere(mask), rows, pixels)
 
     def image(self, values: NDArray[T]) -> NDArray[T]:
         image = np.zeros(self.frame, values.dtype)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from napari_mfish.compiled import kernel
 from napari_mfish.spread.genome import ChromosomeClass
@@ -40,7 +40,7 @@ class Sizes:
             )
         return cls(np.exp(lengths + line[0] + line[1] * relative), 0.085 + 0.06 * np.maximum(-relative, 0))
 
-    def misfit(self, area: float) -> Floats:
+    def misfit(self, area: float | Floats) -> Floats:
         """By how many deviations `area` is too large for each class."""
         return np.log(area / self.areas) / self.deviations
 
@@ -61,12 +61,13 @@ def ploidy(count: int, classes: int) -> int:
     return max(2, int(count / (classes - 1) + 0.49))
 
 
-def class_probabilities(likelihoods: Floats) -> Floats:
+def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
     """Weigh (chromosome, class) log likelihoods, X and Y last, by how many of each class a cell tends to have.
 
-    This only tips doubtful calls: a plain trisomy or loss outweighs it.
+    This only tips doubtful calls: a plain trisomy or loss outweighs it. `belonging` are the log odds
+    that each is a chromosome of this cell at all, and its probabilities add up to less than 1 as it may not be.
     """
-    count, classes = likelihoods.shape
+    count, classes = round(expit(belonging).sum()), likelihoods.shape[1]
     sets = ploidy(count, classes)
     copies = np.arange(_MOST_COPIES + 1)
     lost = np.clip(1 - count / (sets * (classes - 1)), 0, 0.5)
@@ -77,15 +78,14 @@ def class_probabilities(likelihoods: Floats) -> Floats:
     priors = np.array([*[autosome] * (classes - 2), x, y]) * np.cumprod(np.maximum(copies, 1))
 
     # Belief propagation: each class tells each chromosome how much room the others leave for it.
-    room = np.ones((count, classes))
+    room = np.ones_like(likelihoods)
     own = softmax(likelihoods, axis=1) + 1e-12
+    stray = T.stray * np.exp(-belonging)[:, None]
     for _ in range(25):
         belief = own * room
-        claims = own / np.maximum(
-            belief.sum(axis=1, keepdims=True) - belief, 1e-9 * belief.max(axis=1, keepdims=True)
-        )
-        room = np.sqrt(room * _room_left(claims, priors))
-    return own * room / (own * room).sum(axis=1, keepdims=True)
+        elsewhere = np.maximum(belief.sum(axis=1, keepdims=True) - belief, 1e-9 * belief) + stray
+        room = np.sqrt(room * _room_left(own / elsewhere, priors))
+    return own * room / ((own * room).sum(axis=1, keepdims=True) + stray)
 
 
 @kernel

@@ -1,56 +1,64 @@
 """How well the outline supports two pieces being one chromosome."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 from scipy.special import expit
 
+from napari_mfish.compiled import kernel
+from napari_mfish.spread.fitted import Rule, Signs, log_odds
+from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.pieces import Numbers
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.scale import WIDTH
+from napari_mfish.spread.scale import WIDTH, disc
 
-from napari_mfish.spread.tune import T
-
-Links = dict[tuple[int, int], "Link"]
-
-from typing import NamedTuple
+_ACROSS_CHROMOSOME = 2.2 * WIDTH  # the longest gap that another chromosome may hide
+_ACROSS_BACKGROUND = 0.7 * WIDTH  # and the longest that a dim band may leave
+_NEARBY = 1.3 * WIDTH
 
 
 class Link(NamedTuple):
-    """Log odds from shape alone, and the length of the shared border, which is 0 across a gap."""
+    """The log odds from shape alone, and the area that lies hidden between the two pieces."""
 
     odds: float
-    border: int
-    hidden: float  # the area between the two pieces
+    hidden: float
+    rule: Rule
+    signs: Signs
+
+
+Links = dict[tuple[int, int], Link]
 
 
 def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Links:
     """The pairs of `pieces` that touch, or that face each other across another chromosome."""
     borders = _borders(pixels, numbers)
-    places = [pixels.places[rows] for rows in pieces]
-    lows, highs = (np.array([extreme(p, axis=0) for p in places]) for extreme in (np.min, np.max))
+    image = pixels.image(numbers.astype(np.float32))
+    on_rim = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, disc(3), borderValue=0)[pixels.mask] > 0
+    rims = [pixels.places[rows[on_rim[rows]]] for rows in pieces]
+    lows, highs = (np.array([extreme(p, axis=0) for p in rims]) for extreme in (np.min, np.max))
     apart = np.maximum(lows[:, None] - highs, lows - highs[:, None]).max(axis=2)
-    objects = _objects(pixels)
-    owner = np.array([objects[rows[0]] for rows in pieces])
-    reach = np.where(owner[:, None] == owner, T.reach * WIDTH, 0.4 * WIDTH)
+    objects = cv2.connectedComponents(pixels.mask.view(np.uint8))[1][pixels.mask]
+    owner = objects[[rows[0] for rows in pieces]]
+    reach = np.where(owner[:, None] == owner, _ACROSS_CHROMOSOME, _ACROSS_BACKGROUND)
     covered = pixels.image(expit(pixels.overlap), outside=-1)
 
     links = {}
     for a, b in np.argwhere(np.triu(apart <= reach, 1)).tolist():
+        gap, breadth, outside, cover = _facing(rims[a], rims[b], covered, reach[a, b])
+        if gap > reach[a, b]:
+            continue
+        signs = {"breadth": min(breadth / WIDTH, 0.6), "crumb": np.log(min(len(pieces[a]), len(pieces[b]), 150))}
         if (a, b) in borders:
             contact, length = borders[a, b]
-            links[a, b] = Link(T.touch0 - T.touch1 * contact, length, 0)
-        elif (link := _across_gap(places[a], places[b], covered, reach[a, b])) is not None:
-            links[a, b] = link
+            signs |= {"contact": contact, "border": np.log(max(length, 4) / WIDTH)}
+            links[a, b] = Link(log_odds("touch", signs), 0, "touch", signs)
+        else:
+            signs |= {"gap": gap / WIDTH, "outside": min(outside, 4), "cover": max(cover, 0), "dim": cover < 0}
+            links[a, b] = Link(log_odds("gap", signs), 0.7 * WIDTH * max(gap - 1 - outside, 0), "gap", signs)
     return links
-
-
-def _objects(pixels: Pixels) -> NDArray[np.int32]:
-    import cv2
-
-    return cv2.connectedComponents(pixels.mask.view(np.uint8))[1][pixels.mask]
 
 
 def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[float, int]]:
@@ -65,30 +73,39 @@ def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[fl
     return {(a, b): (mean, n // 2) for (a, b), mean, n in zip(unique.tolist(), means, counts, strict=True)}
 
 
-def _across_gap(
-    a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float32], reach: float
-) -> Link | None:
-    distances, nearest = KDTree(b, balanced_tree=False).query(a, distance_upper_bound=reach)
-    gap = distances.min()
+@kernel
+def _facing(a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float32], reach: float) -> tuple[float, float, int, float]:
+    """The gap between two pieces; how broadly they lie across the line through both, which is least if they
+    run straight at each other; the background pixels in the gap; and the most overlap in it."""
+    from_a, from_b = np.full(len(a), np.inf), np.full(len(b), np.inf)
+    for i in range(len(a)):
+        for j in range(len(b)):
+            squared = float((a[i, 0] - b[j, 0]) ** 2 + (a[i, 1] - b[j, 1]) ** 2)
+            from_a[i], from_b[j] = min(from_a[i], squared), min(from_b[j], squared)
+    gap = np.sqrt(from_a.min())
     if gap > reach:
-        return None
-    facing = distances < gap + 2
-    ends = a[facing].mean(axis=0), b[nearest[facing]].mean(axis=0)
-    line = np.linspace(*ends, int(gap) + 2).round().astype(int)
-    between = covered[line[:, 0], line[:, 1]]
-    outside = np.count_nonzero(between < 0)
-    # Each piece should run straight at the other, and not lie beside it.
-    middles = [
-        piece[np.hypot(*(piece - end).T) < T.local * WIDTH] for piece, end in zip((a, b), ends, strict=True)
-    ]
-    heading = middles[1].mean(axis=0) - middles[0].mean(axis=0)
-    across = np.array([heading[1], -heading[0]]) / np.hypot(*heading)
-    breadth = max(float((middle @ across).std()) for middle in middles) / WIDTH
-    odds = (
-        T.gap0
-        + T.gap_cover * between.max()
-        - T.gap_out * outside
-        - T.gap_len * gap / WIDTH
-        - T.gap_bend * max(breadth - T.gap_b0, 0)
-    )
-    return Link(float(odds), 0, 0.75 * WIDTH * (gap - 1 - outside))
+        return gap, 0.0, 0, 0.0
+    end_a, end_b = _moments(a, from_a, (gap + 2) ** 2), _moments(b, from_b, (gap + 2) ** 2)
+    near_a, near_b = _moments(a, from_a, (gap + _NEARBY) ** 2), _moments(b, from_b, (gap + _NEARBY) ** 2)
+    dy, dx = near_b[0] - near_a[0], near_b[1] - near_a[1]
+    variance = 0.0
+    for near in (near_a, near_b):
+        variance = max(variance, (near[2] * dx**2 + near[3] * dy**2 - 2 * near[4] * dx * dy) / (dy**2 + dx**2 + 1e-9))
+    outside, cover, steps = 0, -1.0, int(gap) + 1
+    for step in range(1, steps):
+        y, x = end_a[0] + (end_b[0] - end_a[0]) * step / steps, end_a[1] + (end_b[1] - end_a[1]) * step / steps
+        value = covered[round(y), round(x)]
+        outside, cover = outside + (value < 0), max(cover, value)
+    return gap, np.sqrt(variance), outside, cover
+
+
+@kernel
+def _moments(places: NDArray[np.intp], distances: Floats, limit: float) -> tuple[float, float, float, float, float]:
+    """Mean y and x, their variances and their covariance, over the places within `limit`."""
+    n = y = x = yy = xx = yx = 0.0
+    for index in range(len(places)):
+        if distances[index] <= limit:
+            row, column = places[index, 0], places[index, 1]
+            n, y, x, yy, xx, yx = n + 1, y + row, x + column, yy + row * row, xx + column * column, yx + row * column
+    y, x = y / n, x / n
+    return y, x, yy / n - y * y, xx / n - x * x, yx / n - y * x

@@ -5,23 +5,49 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from napari_mfish.spread.correction import Planes
 from napari_mfish.spread.network import Maps
-from napari_mfish.spread.scale import WIDTH, resize
+from napari_mfish.spread.scale import WIDTH, Plane, blur, disc, resize
+from napari_mfish.spread.tune import T
 
 Mask = NDArray[np.bool_]
 
-_SMALLEST = 0.2 * WIDTH**2  # px; a third of the smallest chromosome
-_LEAST_BELIEF = 0.8
+RIM = WIDTH // 3
+"""How far the mask may reach beyond the chromatin, in pixels of the working grid."""
+_SMALLEST = 0.15 * WIDTH**2  # px; a quarter of the smallest chromosome
 
 
-def chromosome_mask(maps: Maps, frame: tuple[int, int]) -> Mask:
-    """The mask on a grid of `frame`, without specks and without objects that the network doubts."""
-    found = maps.chromosome > 0
-    count, objects, stats, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
+def chromosome_mask(planes: Planes, maps: Maps) -> Mask:
+    """The mask in the spread's frame, without specks, nuclei, and paint that has spread far from DAPI."""
+    core = chromatin(maps.chromosome > T.maskcut, planes)
+    count, objects, stats, _ = cv2.connectedComponentsWithStats(core.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA]
-    belief = np.bincount(objects[found], expit(maps.chromosome[found]), count) / np.maximum(areas, 1)
-    dropped = found & ((areas < _SMALLEST) | (belief < _LEAST_BELIEF))[objects]
-    return resize(np.where(dropped, np.float32(-5), maps.chromosome), frame) > 0
+
+    def mean(values: Plane) -> NDArray[np.float64]:
+        return np.bincount(objects[core], values[core], count) / np.maximum(areas, 1)
+
+    kept = (areas >= _SMALLEST) & (mean(expit(maps.chromosome)) > T.belief) & (mean(solidity(planes)) < T.solid)
+    near = cv2.dilate(kept[objects].view(np.uint8), disc(2 * RIM - 1))
+    return resize(np.where(near, maps.chromosome - np.float32(T.maskcut), np.float32(-2)), planes.frame) > 0
+
+
+def chromatin(mask: Mask, planes: Planes) -> Mask:
+    """The part of `mask` that is bright in DAPI for its surroundings.
+
+    Outlines are generous in some cells and tight in others, so shapes and sizes are read from this.
+    """
+    dapi = blur(planes.dapi, 1.0)
+    # Bright heterochromatin must not put the arms beside it in the shade.
+    nearby = cv2.dilate(np.minimum(dapi, T.cap), disc(WIDTH + 1))
+    return mask & (dapi > T.core * nearby)
+
+
+def solidity(planes: Planes) -> Plane:
+    """The share of DAPI that belongs to something far wider than a chromosome: about 1 in a nucleus."""
+    half = planes.shape[0] // 2, planes.shape[1] // 2
+    dapi = blur(resize(planes.dapi + np.maximum(planes.haze, 0), half), 0.7)
+    wide = cv2.morphologyEx(dapi, cv2.MORPH_OPEN, disc(WIDTH - 1))
+    return resize(np.clip(wide / np.maximum(dapi, 0.05), 0, 1), planes.shape)
 
 
 def resize_mask(mask: Mask, shape: tuple[int, int]) -> Mask:

@@ -1,4 +1,4 @@
-"""The mask's pixels as a flat list, with what the network saw at each."""
+"""The chromatin's pixels as a flat list, with what the network saw at each."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
+from napari_mfish.spread.correction import Planes
+from napari_mfish.spread.mask import Mask, chromatin, solidity
 from napari_mfish.spread.network import Maps, soft_colours
+from napari_mfish.spread.scale import WIDTH
 
 T = TypeVar("T", bound=np.generic)
 Rows = NDArray[np.intp]
@@ -21,18 +24,20 @@ class Pixels:
     mask: NDArray[np.bool_]
     places: NDArray[np.intp]  # (pixel, y and x)
     colours: NDArray[np.float32]  # (pixel, fluor): 0 is off and 1 is on
-    overlap: NDArray[np.float32]  # these three are log odds
+    belief: NDArray[np.float32]  # these four are log odds
+    overlap: NDArray[np.float32]
     contact: NDArray[np.float32]
     centromere: NDArray[np.float32]
+    solidity: NDArray[np.float32]
 
     @classmethod
-    def under(cls, mask: NDArray[np.bool_], maps: Maps) -> "Pixels":
-        if not mask.any():
+    def under(cls, outline: Mask, planes: Planes, maps: Maps) -> "Pixels":
+        mask = chromatin(outline, planes)
+        if np.count_nonzero(mask) < WIDTH**2:
             raise InputError("no chromosomes were found.")
         colours = np.ascontiguousarray(soft_colours(maps.painted[:, mask].T))
-        return cls(
-            mask, np.argwhere(mask), colours, maps.overlap[mask], maps.contact[mask], maps.centromere[mask]
-        )
+        shapes = (maps.chromosome, maps.overlap, maps.contact, maps.centromere, solidity(planes))
+        return cls(mask, np.argwhere(mask), colours, *(plane[mask] for plane in shapes))
 
     def __len__(self) -> int:
         return len(self.places)

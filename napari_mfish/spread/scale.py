@@ -23,6 +23,10 @@ def blur(plane: Plane, sigma: float) -> Plane:
     return cv2.GaussianBlur(plane, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
 
 
+def disc(across: int) -> NDArray[np.uint8]:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))
+
+
 def resize(plane: Plane, shape: tuple[int, int]) -> Plane:
     """`plane` on a grid of `shape` that covers the same field."""
     shrinking = shape[0] < plane.shape[0]

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from napari_mfish.compiled import kernel
 from napari_mfish.spread.bodies import Body
+from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.homologues import Floats, Sizes
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.scale import WIDTH
@@ -23,6 +24,7 @@ class Stretch:
     start: int
     stop: int
     confidence: float = 1.0
+    signs: Signs | None = None  # what the confidence rests on
 
     def holds(self, steps: NDArray[np.intp]) -> NDArray[np.bool_]:
         return (steps >= self.start) & (steps < self.stop)
@@ -38,9 +40,10 @@ class Profile:
     centromere: Floats  # log odds
     contact: Floats
     areas: Floats
+    noise: float  # how far from any class the whole cell's colours are
 
     @classmethod
-    def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32]) -> "Profile":
+    def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32], noise: float) -> "Profile":
         rows, axis = body.rows, body.axis
         touching = expit(pixels.contact[rows])
         trust = (~body.shared * (1 - 0.9 * touching))[:, None] / np.quantile(axis.widths, 0.7).clip(1)
@@ -53,14 +56,12 @@ class Profile:
             plain[:, 1] / widths - 9,
             plain[:, 2] / widths,
             axis.widths.astype(float),
+            noise,
         )
 
     def mean(self, values: Floats, stretch: Stretch) -> Floats:
         steps = slice(stretch.start, stretch.stop)
         return values[steps].sum(axis=0) / max(self.weights[steps].sum(), 1e-6)
-
-
-LOG = []
 
 
 def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[Stretch]]:
@@ -70,41 +71,37 @@ def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
     suspected = []
     while len(stretches) > 1:
-        signs = [_signs(profile, stretches, index, sizes) for index in range(len(stretches))]
-        odds = [float(np.dot(s, T.sw)) for s in signs]
-        weakest = int(np.argmin(odds))
-        if odds[weakest] > 0:
-            LOG.extend((s, st.kind, [x.kind for x in stretches]) for s, st in zip(signs, stretches))
-            return [
-                replace(s, confidence=float(expit(o))) for s, o in zip(stretches, odds, strict=True)
-            ], suspected
-        LOG.append((signs[weakest], stretches[weakest].kind, [x.kind for x in stretches]))
-        suspected.append(replace(stretches[weakest], confidence=float(expit(odds[weakest]))))
+        stretches = [_judged(profile, stretches, index, sizes) for index in range(len(stretches))]
+        weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
+        if stretches[weakest].confidence > T.believe:
+            break
+        suspected.append(stretches[weakest])
         stretches = _absorb(profile, stretches, weakest)
     return stretches, suspected
 
 
-def _signs(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes) -> list[float]:
+def _judged(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes) -> Stretch:
+    """The stretch with its probability of being real, and no flare, centromere or neighbour's halo."""
     stretch = stretches[index]
     steps = slice(stretch.start, stretch.stop)
     sides = [stretches[i] for i in (index - 1, index + 1) if 0 <= i < len(stretches)]
     evidence, colour = profile.mean(profile.evidence, stretch), profile.mean(profile.colours, stretch)
     contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
     beside = np.array([profile.mean(profile.colours, side) for side in sides])
-    gained, lost = (colour - beside.max(axis=0)).max(), (beside.min(axis=0) - colour).max()
     host = max(sides, key=lambda side: side.stop - side.start)
-    return [
-        1,
-        np.log(np.clip(profile.weights[steps].sum() / WIDTH, 0.1, 2.5)),
-        np.log(np.clip(contrast, 0.05, 2)),
-        max(gained, 0),
-        max(lost, 0),
-        np.sqrt(max(-evidence[stretch.kind], 0)),
-        len(sides) == 2,
-        profile.contact[steps].mean(),
-        expit(profile.centromere[steps] + 2).mean(),
-        min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
-    ]
+    signs = {
+        "length": np.log(np.clip(profile.weights[steps].sum() / WIDTH, 0.1, 2.5)),
+        "contrast": np.log(np.clip(contrast, 0.05, 2)),
+        "gained": max((colour - beside.max(axis=0)).max(), 0),
+        "lost": max((beside.min(axis=0) - colour).max(), 0),
+        "off_colour": np.sqrt(max(-evidence[stretch.kind], 0)),
+        "inside": len(sides) == 2,
+        "contact": profile.contact[steps].mean(),
+        "centromere": expit(profile.centromere[steps] + 2).mean(),
+        "host_misfit": min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
+        "noise": profile.noise,
+    }
+    return replace(stretch, confidence=float(expit(log_odds("segment", signs))), signs=signs)
 
 
 def _absorb(profile: Profile, stretches: list[Stretch], index: int) -> list[Stretch]:

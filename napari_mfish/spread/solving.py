@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 
 from napari_mfish import sparse
 from napari_mfish.runtime import Progress, within
+from napari_mfish.settings import Settings
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.kit import Kit
-from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence
 from napari_mfish.spread.pixels import Pixels
-from napari_mfish.settings import Settings
-from scipy.special import softmax
 
 _SAMPLES_PER_CHROMOSOME = 10  # so many training pixels weigh as much as one whole chromosome
 _RULED_OUT = 9.0  # a colour that no pixel comes near
@@ -43,7 +42,8 @@ def solve_mixture(
         contradicted = (counts > 0) & (np.square(seen - kit.colours).sum(axis=1) > 0.8)
         centres[contradicted] = seen[contradicted]
     evidence = colour_evidence(pixels.colours, centres)
-    confidence = softmax(colour_likelihood(evidence, np.inf), axis=1).max(axis=1).astype(np.float32)
+    runner_up, best = np.partition(evidence, -2, axis=1)[:, -2:].T
+    confidence = 1 - np.sqrt(np.clip(best / np.minimum(runner_up, -1e-9), 0, 1))
     return Solved(evidence.argmax(axis=1), confidence, np.ones(len(kinds), bool), evidence)
 
 

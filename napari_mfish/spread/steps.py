@@ -71,7 +71,7 @@ class Steps:
     def found_mask(self) -> Mask:
         if self.settings.paper:
             return self._confined(published.dapi_mask(self.spread.dapi))
-        return self._confined(chromosome_mask(self.maps, self.spread.shape))
+        return self._confined(chromosome_mask(self.planes, self.maps))
 
     @cached_property
     def mask(self) -> Mask:
@@ -79,7 +79,7 @@ class Steps:
 
     @cached_property
     def pixels(self) -> Pixels:
-        return Pixels.under(resize_mask(self.mask, self.planes.shape), self.maps)
+        return Pixels.under(resize_mask(self.mask, self.planes.shape), self.planes, self.maps)
 
     @cached_property
     def framing(self) -> Framing:
@@ -91,10 +91,19 @@ class Steps:
         return [find_kit(self.settings.kit)] if self.settings.kit else list(known_kits().values())
 
     @cached_property
-    def survey(self) -> Survey:
+    def _recognised(self) -> tuple[Survey, list[str]]:
         pixels = self.pixels
         self._progress(0.6, "Matching the kit")
         return recognise_kit(pixels, self.spread.fluors, self.kits)
+
+    @property
+    def survey(self) -> Survey:
+        return self._recognised[0]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Reasons for a person to check the choice of kit."""
+        return self._recognised[1] if self.kit else []
 
     @cached_property
     def kit(self) -> Kit | None:

@@ -1,16 +1,17 @@
 """A first look at a cell through a kit: its chromosomes, their colours, and how well the kit explains them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.spread.assembly import assemble
+from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.kit import Kit
-from napari_mfish.spread.mixture import adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence, colour_likelihood
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.tune import T
+from napari_mfish.spread.strays import signs_of_belonging
 
 _ROUNDS = 3
 _MOTTLED = 0.15  # the variance of colour above which a chromosome is hardly of one class
@@ -27,20 +28,35 @@ class Survey:
     plainness: Floats  # near 1 for one of a single colour, as against a derivative or a tangle
     probabilities: Floats  # (chromosome, class)
 
-    def agreement(self, centres: Floats | None = None) -> float:
-        """The share of the cell that has both the colour and the size of one class.
+    def agreement(self, kit: Kit) -> float:
+        """The share of the cell that has both the colour and the size of one of the `kit`'s classes."""
+        evidence, misfit = self._against(kit)
+        fits = np.exp(-0.5 * (evidence / 0.4) ** 2 - 0.5 * (misfit / 2.5) ** 2)
+        return float(np.average(fits.max(axis=1), weights=self.areas * self.belongs))
 
-        `centres` stand in for the kit's colours, to try out a change to it.
+    def size_support(self, kit: Kit) -> float:
+        """The log likelihood of the sizes, for the classes that the `kit` gives the colours.
+
+        It tells apart kits that differ only in two classes of like size, as Vysis and PSI do in 7 and 9.
         """
-        evidence = colour_evidence(self.colours, self.kit.colours if centres is None else centres)
-        sizes = Sizes.fit(self.kit.chromosomes, self.areas, evidence.argmax(axis=1))
-        size = np.array([np.exp(-0.5 * (sizes.misfit(area) / 2.5) ** 2) for area in self.areas])
-        fits = np.exp(-0.5 * (evidence / 0.4) ** 2) * size
-        return float(np.average(fits.max(axis=1), weights=self.areas))
+        evidence, misfit = self._against(replace(kit, levels=None))
+        own = misfit[np.arange(len(misfit)), evidence.argmax(axis=1)]
+        return float(-0.5 * np.minimum(own**2, 12) @ (self.plainness * self.belongs))
+
+    @property
+    def belongs(self) -> Floats:
+        return self.probabilities.sum(axis=1)
+
+    def _against(self, kit: Kit) -> tuple[Evidence, Floats]:
+        evidence = colour_evidence(self.colours, kit.colours)
+        sizes = Sizes.fit(kit.chromosomes, self.areas, evidence.argmax(axis=1))
+        return evidence, sizes.misfit(self.areas[:, None])
 
 
 def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
-    found, sizes = assemble(pixels, colour_evidence(pixels.colours, kit.colours), kit.chromosomes)
+    evidence = colour_evidence(pixels.colours, kit.colours)
+    found, sizes = assemble(pixels, evidence, kit.chromosomes)
+    belonging = np.array([log_odds("chromosome", own) for own in signs_of_belonging(found, pixels, evidence, sizes)])
     rows = [chromosome.rows for chromosome in found]
     areas = np.array([chromosome.area for chromosome in found])
     colours = np.array([pixels.colours[own].mean(axis=0) for own in rows], float)
@@ -50,7 +66,7 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     centres = kit.colours
     for _ in range(_ROUNDS):
         by_colour = colour_likelihood(colour_evidence(colours, centres), areas)
-        probabilities = class_probabilities(by_colour + by_size)
+        probabilities = class_probabilities(by_colour + by_size, belonging)
         weights = probabilities * plainness[:, None] * np.exp(by_size / 3)
         totals = weights.sum(axis=0) + 1e-9
         centres = adapt_centres(kit.colours, weights.T @ colours / totals[:, None], totals)

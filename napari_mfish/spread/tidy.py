@@ -4,35 +4,46 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
-from napari_mfish.spread.assembly import assemble
+from napari_mfish.errors import InputError
+from napari_mfish.spread.assembly import Assembled, assemble
 from napari_mfish.spread.bodies import Body, complete_bodies
+from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.mixture import Evidence, colour_likelihood
-from napari_mfish.spread.pixels import Pixels
+from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.segments import Profile, Stretch, find_stretches, fuse
-from napari_mfish.spread.tune import T
+from napari_mfish.spread.strays import signs_of_belonging
 
 NO_PICK = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Called:
-    """A chromosome with its classes. `odds` are the log odds that it was joined and cut rightly."""
+    """A chromosome with its classes."""
 
     body: Body
     profile: Profile
     stretches: list[Stretch]
     suspected: list[Stretch]
-    probabilities: Floats  # of the longest stretch's class
-    odds: float
     area: float
+
+
+@dataclass(frozen=True, eq=False)
+class Object:
+    """Something in the mask, and the probability that it is a chromosome of this cell."""
+
+    rows: Rows
+    belongs: float
+    signs: Signs
 
 
 @dataclass(frozen=True, eq=False)
 class Tidied:
     chromosomes: list[Called]
+    objects: list[Object]
     sizes: Sizes
     labels: NDArray[np.uint8]  # of each pixel, like `confidence`
     confidence: NDArray[np.float32]
@@ -43,54 +54,54 @@ def tidy(
 ) -> Tidied:
     """`picks` give the class that the user chose for a pixel, or `NO_PICK`. A pick decides its whole segment."""
     found, sizes = assemble(pixels, evidence, species)
-    found = [c for c in found if c.area > T.dropsmall * sizes.areas.min() or (picks[c.rows] != NO_PICK).any()]
-    bodies = complete_bodies(pixels, [chromosome.rows for chromosome in found])
-    profiles = [Profile.along(body, pixels, evidence) for body in bodies]
+    bodies = complete_bodies(pixels, [one.rows for one in found])
+    noise = float(np.sqrt(max(-evidence.max(axis=1).mean(), 0)))
+    profiles = [Profile.along(body, pixels, evidence, noise) for body in bodies]
     readings = [find_stretches(profile, sizes) for profile in profiles]
+    likelihoods = np.array([_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)])
 
-    likelihoods = []
-    for chromosome, profile, (stretches, _) in zip(found, profiles, readings, strict=True):
-        by_colour = colour_likelihood(
-            profile.mean(profile.evidence, _longest(stretches)), len(chromosome.rows)
-        )
-        by_size = sizes.likelihood(chromosome.area, partial=pixels.at_edge(chromosome.rows))
-        likelihoods.append(by_colour + by_size * (len(stretches) == 1))
+    signs = signs_of_belonging(found, pixels, evidence, sizes)
+    picked = np.array([(picks[one.rows] != NO_PICK).any() for one in found])
+    belonging = np.where(picked, 20, [log_odds("chromosome", own) for own in signs])
+    probabilities = class_probabilities(likelihoods, belonging)
+    objects = [Object(*each) for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)]
 
     called = []
-    for chromosome, body, profile, (stretches, suspected), probabilities in zip(
-        found, bodies, profiles, readings, class_probabilities(np.array(likelihoods)), strict=True
-    ):
-        if len(stretches) == 1:
-            kind = int(probabilities.argmax())
-            sure = _confidence(chromosome, profile, kind, probabilities, suspected, sizes, pixels)
-            stretches = [replace(stretches[0], kind=kind, confidence=sure)]
-        stretches = [_obey(stretch, body, picks) for stretch in stretches]
-        called.append(
-            Called(
-                body, profile, fuse(stretches), suspected, probabilities, chromosome.margin, chromosome.area
-            )
-        )
-    return Tidied(called, sizes, *_paint(called, species, len(pixels)))
+    for index, body in enumerate(bodies):
+        if objects[index].belongs > 0.5:
+            stretches, suspected = readings[index]
+            if len(stretches) == 1:
+                stretches = [_whole(found[index], profiles[index], probabilities[index], suspected, sizes)]
+            else:
+                # Two chromosomes end to end look like a derivative, so it is no surer than its join.
+                stretches = [replace(s, confidence=min(s.confidence, expit(found[index].margin))) for s in stretches]
+            stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
+            called.append(Called(body, profiles[index], stretches, suspected, found[index].area))
+    if not called:
+        raise InputError("no chromosomes were found.")
+    return Tidied(called, objects, sizes, *_paint(called, species, len(pixels)))
 
 
-CL = []
+def _likelihood(one: Assembled, profile: Profile, reading: tuple[list[Stretch], list[Stretch]], sizes: Sizes, pixels: Pixels) -> Floats:
+    """Of each class. A derivative may be any size, and counts as the class of its longest stretch."""
+    stretches, _ = reading
+    by_colour = colour_likelihood(profile.mean(profile.evidence, _longest(stretches)), len(one.rows))
+    return by_colour if len(stretches) > 1 else by_colour + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
 
 
-def _confidence(chromosome, profile, kind, probabilities, suspected, sizes, pixels) -> float:
-    from scipy.special import expit, logit
-
-    whole = Stretch(kind, 0, len(profile.weights))
-    signs = [
-        1,
-        logit(np.clip(probabilities[kind], 0.01, 0.999)),
-        profile.mean(profile.evidence, whole)[kind],
-        min(abs(sizes.misfit(chromosome.area)[kind]), 6),
-        min(chromosome.margin, 6),
-        max((s.confidence for s in suspected), default=0),
-        profile.contact.mean(),
-    ]
-    CL.append((signs, chromosome.rows, kind))
-    return float(expit(np.dot(signs, T.cw)))
+def _whole(one: Assembled, profile: Profile, probabilities: Floats, suspected: list[Stretch], sizes: Sizes) -> Stretch:
+    """A chromosome of one class, with the probability that the class is right."""
+    stretch = Stretch(int(probabilities.argmax()), 0, len(profile.weights))
+    signs = {
+        "class_odds": logit(np.clip(probabilities.max(), 0.01, 0.999)),
+        "off_colour": np.sqrt(max(-profile.mean(profile.evidence, stretch)[stretch.kind], 0)),
+        "misfit": min(abs(sizes.misfit(one.area)[stretch.kind]), 6),
+        "margin": min(one.margin, 6),
+        "suspicion": max((other.confidence for other in suspected), default=0),
+        "contact": profile.contact.mean(),
+        "noise": profile.noise,
+    }
+    return replace(stretch, confidence=float(expit(log_odds("call", signs))), signs=signs)
 
 
 def _longest(stretches: list[Stretch]) -> Stretch:

@@ -100,7 +100,10 @@ def simulated_example(seed: int) -> Example:
     pieces, centromere, origins = (
         resize_labels(m, planes.shape) for m in (pieces, centromere, simulation.truth)
     )
-    return _tile(planes, pieces, _codes(origins, kit), centromere, np.ones(planes.shape))
+    painted = _codes(origins, kit)
+    if seed % 2:
+        painted[pieces == len(simulation.chromosomes) - 1] = 0  # the marker takes no paint
+    return _tile(planes, pieces, painted, centromere, np.ones(planes.shape))
 
 
 def _drop_crumbs(pieces: NDArray[np.integer]) -> NDArray[np.integer]:

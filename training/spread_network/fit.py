@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from napari_mfish.spread.genome import OVERLAP
 
-from .batches import Batches, cut_by_edge, dilate, per_piece, soften
+from .batches import Batches, cut_by_edge, dilate, look_up, per_piece, soften
 from .examples import FLUORS, UNKNOWN, Target
 from .model import Block, SpreadNetwork
 
@@ -74,8 +74,12 @@ def _losses(shapes: Tensor, painted: Tensor, targets: Tensor) -> Tensor:
     judged = (per_piece(pieces, whole.float(), "amax") > 0) & ~cut_by_edge(pieces)
     arms = inside & (candidates == 0) & (pieces != OVERLAP)
 
-    codes = codes[:, None, ::2, ::2]
-    bits = (codes >> torch.arange(FLUORS)[:, None, None]) & 1
+    # A short segment is a few pixels among many of another colour, so those count for more.
+    codes, owners = codes[:, None, ::2, ::2], pieces[:, ::2, ::2]
+    bits = ((codes >> torch.arange(FLUORS)[:, None, None]) & 1).float()
+    usual = torch.stack([look_up(per_piece(owners, bit, "mean"), owners) for bit in bits.unbind(1)], 1)
+    known = (codes != UNKNOWN) & (owners[:, None] > 0)
+    emphasis = known * (1 + 4 * ((bits - usual).abs() > 0.55))
     return torch.stack(
         [
             _cross_entropy(chromosome, inside, 0.3 + near),
@@ -83,6 +87,6 @@ def _losses(shapes: Tensor, painted: Tensor, targets: Tensor) -> Tensor:
             4 * _cross_entropy(contact, touching, near * (touching | ~inside | (single > 0))),
             0.07 * _cross_entropy(best, judged, judged),
             1.5 * _cross_entropy(centromere, torch.zeros_like(arms), arms),
-            1.5 * _cross_entropy(painted, bits, (codes != UNKNOWN) & inside[:, None, ::2, ::2]),
+            2 * _cross_entropy(painted, bits, emphasis),
         ]
     )

@@ -15,7 +15,6 @@ from qtpy.QtWidgets import (
     QTableWidgetItem,
     QWidget,
 )
-
 from superqt.utils import signals_blocked
 
 from napari_mfish.errors import InputError

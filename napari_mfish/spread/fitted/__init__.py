@@ -1,0 +1,30 @@
+"""What was fitted to the ADIR database: the network, and the weights of a few logistic rules."""
+
+import json
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+Rule = Literal["touch", "gap", "chromosome", "segment", "call"]
+Signs = Mapping[str, float]
+"""What a rule weighs, by name."""
+
+SHIPPED = Path(__file__).parent
+NETWORK, WEIGHTS = "network.onnx", "weights.json"
+
+
+def fitted_file(name: str) -> Path:
+    """`NAPARI_MFISH_MODEL` names a folder of refitted files, as cross-validation does."""
+    return Path(os.environ.get("NAPARI_MFISH_MODEL") or SHIPPED, name)
+
+
+def log_odds(rule: Rule, signs: Signs) -> float:
+    weights = _weights(fitted_file(WEIGHTS))[rule]
+    return weights["bias"] + sum(weights.get(name, 0) * value for name, value in signs.items())
+
+
+@cache
+def _weights(path: Path) -> dict[str, dict[str, float]]:
+    return json.loads(path.read_text())

@@ -1,0 +1,28 @@
+"""Parting two homologues that touch so closely that neither outline nor colour shows the join."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_mfish.spread.axis import trace_axis
+from napari_mfish.spread.pixels import Pixels, Rows
+
+_MIDDLE = 0.38, 0.62  # homologues are of one length, so the join lies between these shares of the whole
+_SIDE_BY_SIDE = 1.45  # times the usual width
+
+
+def part_twins(pixels: Pixels, rows: Rows, usual_width: float) -> NDArray[np.bool_]:
+    """Which of `rows` belong to the first of the two."""
+    places = pixels.places[rows]
+    axis = trace_axis(places)
+    if np.median(axis.widths) > _SIDE_BY_SIDE * usual_width:
+        heading, offset = np.gradient(axis.points, axis=0)[axis.steps], places - axis.points[axis.steps]
+        return heading[:, 0] * offset[:, 1] > heading[:, 1] * offset[:, 0]
+    contact = axis.sums(pixels.contact[rows, None])[:, 0] / np.maximum(axis.widths, 1)
+    first, last = (int(share * axis.length) for share in _MIDDLE)
+    return axis.steps <= first + contact[first : last + 1].argmax()
+
+
+def usual_width(pixels: Pixels, chromosomes: list[Rows]) -> float:
+    """The median width of a few of the larger chromosomes."""
+    larger = sorted(chromosomes, key=len)[len(chromosomes) // 2 :][:7]
+    return float(np.median([np.median(trace_axis(pixels.places[rows]).widths) for rows in larger]))

@@ -1,4 +1,4 @@
-"""Random changes to batches of grey images, (image, 1, y, x) from 0 to 1. Nothing here waits for the GPU."""
+"""Random changes to batches of grey images, (image, 1, y, x) from 0 to 1."""
 
 import torch
 from embryo_loop import DEVICE

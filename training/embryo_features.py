@@ -37,7 +37,7 @@ class Recipe:
     count: int
     width: int
     steps: int
-    batch: int = 128
+    batch: int = 64
     decay: float = 0.1
     shape: float = 1.0
     light: float = 1.0
@@ -47,8 +47,10 @@ class Recipe:
     doubled: float = 0.0
 
 
-FORM = Recipe(count=1, width=32, steps=3000, light=1.5, mixed=0.3, spliced=0.3, blotched=0.3)
-STAIN = Recipe(count=3, width=16, steps=900, light=0.5, mixed=0.6, doubled=0.3)
+FORM = Recipe(
+    count=2, width=24, steps=2700, decay=0.5, shape=1.5, light=1.2, mixed=0.7, spliced=0.25, blotched=0.3
+)
+STAIN = Recipe(count=2, width=16, steps=1000, light=0.5, mixed=0.7, doubled=0.3)
 
 
 class Member(nn.Module):
@@ -82,9 +84,10 @@ class Batches:
         self.sizes = torch.bincount(self.stages, minlength=STAGES)
         self.starts = self.sizes.cumsum(0) - self.sizes
 
-    def pairs(self, count: int) -> tuple[Tensor, Tensor]:
+    def pairs(self, count: int, *, stages_apart: int = 0) -> tuple[Tensor, Tensor]:
         chosen = draw(self.by_stage, count)
-        stage = self.stages[chosen]
+        step = torch.randint(-stages_apart, stages_apart + 1, (count,), device=DEVICE)
+        stage = (self.stages[chosen] + step).clamp(0, STAGES - 1)
         place = torch.randint(2**30, (count,), device=DEVICE) % self.sizes[stage]
         return chosen, self.by_stage[self.starts[stage] + place]
 
@@ -92,12 +95,14 @@ class Batches:
 def form_job(images: np.ndarray, stages: np.ndarray, ranges: np.ndarray, recipe: Recipe) -> Job:
     network, batches, size = Member(recipe.width, STAGES + RANGES), Batches(images, stages), recipe.batch
     apart = np.abs(np.arange(STAGES) - (stages[:, None] - 3))
-    near = np.exp(-3.5 * apart) + 0.002  # development is continuous, so a neighbouring stage is less wrong
+    near = (
+        np.exp(-2.3 * apart**2.0) + 0.001
+    )  # development is continuous, so a neighbouring stage is less wrong
     targets = np.hstack([near / near.sum(1, keepdims=True), np.eye(RANGES)[ranges] * 0.98 + 0.02 / RANGES])
     targets = torch.tensor(targets, dtype=torch.float32, device=DEVICE)
 
     def loss() -> Tensor:
-        chosen, partner = batches.pairs(size)
+        chosen, partner = batches.pairs(size, stages_apart=1)
         share = chance(size, recipe.mixed) * uniform(size, 0, 0.5)
         shown = batches.images[chosen].lerp(batches.images[partner], share)
         blotch = (smooth_noise(shown, 5, 12) * 0.4 + uniform(size, -0.4, 0.1)).clamp(0, 0.7)
@@ -105,7 +110,8 @@ def form_job(images: np.ndarray, stages: np.ndarray, ranges: np.ndarray, recipe:
         other, (_, x) = draw(batches.by_stage, size), coordinates(32, 80)
         band = ((x - uniform(size, -1, 1)).abs() < uniform(size, 0.1, 0.6)) * chance(size, recipe.spliced)
         shown = vary(shown.lerp(batches.images[other], band), shape=recipe.shape, light=recipe.light)
-        target = targets[chosen].lerp(targets[other], band.mean(3).view(size, 1))
+        target = targets[chosen].lerp(targets[partner], share.view(size, 1))
+        target = target.lerp(targets[other], band.mean(3).view(size, 1))
         with half_precision():
             logits = network(shown).float()
         stage_loss = functional.cross_entropy(logits[:, :STAGES], target[:, :STAGES])

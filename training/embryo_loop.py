@@ -1,17 +1,16 @@
-"""Training several small networks side by side. On a GPU each step is replayed as one CUDA graph."""
+"""The training loop that the embryo networks share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-torch.backends.cudnn.benchmark = True
 
 
 def half_precision() -> torch.autocast:
-    return torch.autocast(DEVICE.type, torch.bfloat16, cache_enabled=False)
+    return torch.autocast(DEVICE.type, torch.bfloat16)
 
 
 class Job:
@@ -25,16 +24,13 @@ class Job:
         steps: int,
         rate: float = 4e-3,
         decay: float = 0.1,
-        muon: bool = True,
     ) -> None:
         self.network = network.to(DEVICE, memory_format=torch.channels_last).train()
         self.loss, self.steps, self.peak_rate, self.decay = loss, steps, rate, decay
-        self.done = torch.zeros((), device=DEVICE)
-        self.rate = torch.zeros((), device=DEVICE)
         self.filters: dict[torch.Size, list[Tensor]] = defaultdict(list)
         matrices, biases = [], []
         for weight in network.parameters():
-            if muon and weight.ndim == 4 and min(weight.shape[:2]) >= 16:
+            if weight.ndim == 4 and min(weight.shape[:2]) >= 16:
                 self.filters[weight.shape].append(weight)
             else:
                 (matrices if weight.ndim > 1 else biases).append(weight)
@@ -43,20 +39,21 @@ class Job:
             for shape, same in self.filters.items()
         }
         groups = [{"params": matrices, "weight_decay": decay}, {"params": biases, "weight_decay": 0.0}]
-        on_gpu = DEVICE.type == "cuda"
-        self.adam = torch.optim.AdamW(groups, lr=self.rate, fused=on_gpu, capturable=on_gpu)
+        self.adam = torch.optim.AdamW(groups)
 
-    def step(self) -> None:
-        self.done += 1
-        share = self.done / self.steps
-        self.rate.copy_(self.peak_rate * torch.minimum(share / 0.05, (1 - share) / 0.95).clamp(min=0))
-        self.network.zero_grad()
-        self.loss().backward()
-        self.adam.step()
-        self._step_filters()
+    def run(self) -> None:
+        for step in range(1, self.steps + 1):
+            share = step / self.steps
+            rate = self.peak_rate * min(share / 0.05, (1 - share) / 0.95)
+            for group in self.adam.param_groups:
+                group["lr"] = rate
+            self.network.zero_grad()
+            self.loss().backward()
+            self.adam.step()
+            self._step_filters(rate)
 
     @torch.no_grad()
-    def _step_filters(self) -> None:
+    def _step_filters(self, rate: float) -> None:
         """Muon (Jordan et al. 2024): momentum, made orthogonal by Newton-Schulz steps."""
         for shape, same in self.filters.items():
             gradient = torch.stack([weight.grad for weight in same]).flatten(2)
@@ -67,40 +64,6 @@ class Job:
                 gram = update @ update.mT
                 polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
                 update = torch.baddbmm(update, polynomial, update, beta=3.4445)
-            update = update.float() * (self.rate * 0.2 * max(update.shape[1:]) ** 0.5)
+            update = update.float() * (rate * 0.2 * max(update.shape[1:]) ** 0.5)
             for weight, change in zip(same, update, strict=True):
-                weight.mul_(1 - self.rate * self.decay).sub_(change.view(shape))
-
-
-def train_together(jobs: Sequence[Job]) -> None:
-    """Run the jobs to their ends. One of these networks alone leaves most of a GPU idle."""
-    steppers = [_replayed(job) if DEVICE.type == "cuda" else job.step for job in jobs]
-    for step in range(max(job.steps for job in jobs)):
-        for job, stepper in zip(jobs, steppers, strict=True):
-            if step < job.steps:
-                stepper()
-    if DEVICE.type == "cuda":
-        torch.cuda.synchronize()
-    for job in jobs:
-        job.network.zero_grad()
-        job.network.eval()
-
-
-def _replayed(job: Job) -> Callable[[], None]:
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    torch.cuda.synchronize()
-    with torch.cuda.stream(stream):
-        for _ in range(2):
-            job.step()
-    torch.cuda.synchronize()
-    job.network.zero_grad()
-    with torch.cuda.graph(graph, stream=stream):
-        job.step()
-    job.done.zero_()
-    torch.cuda.synchronize()
-
-    def replay() -> None:
-        with torch.cuda.stream(stream):
-            graph.replay()
-
-    return replay
+                weight.mul_(1 - rate * self.decay).sub_(change.view(shape))

@@ -7,13 +7,15 @@ Also writes the default's evaluation into WORK/report, and docs/embryo-terms.md.
 
 import argparse
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from embryo_data import training_set
 
 from napari_mfish.embryo.evaluation import Evaluation, score_folds
-from napari_mfish.embryo.features import DEFAULT, FEATURE_SETS, PAPER
+from napari_mfish.embryo.features import DEFAULT, FEATURE_SETS, FORM_FEATURES, PAPER
 from napari_mfish.embryo.files import SHIPPED
 from napari_mfish.embryo.model import SUFFIX, Model, save_model
 from napari_mfish.embryo.report import headline, write_report
@@ -60,16 +62,20 @@ def main() -> None:
     training = training_set(options.embryos)
     folds = np.load(options.work / "images.npz")["folds"]
 
-    def features_without(fold: int) -> np.ndarray:
-        return np.load(options.work / f"without-fold-{fold}.npy").astype(np.float32)
-
     features = FEATURE_SETS[DEFAULT].measure_all(training.embryos)
-    fair = np.ones(len(folds), bool)
-    default = fit_model(training, DEFAULT, features, features_without, folds, fair=fair, fewest=FEWEST)
+    staged = np.array([(options.work / f"form-without-{fold}.npy").exists() for fold in folds])
+
+    def features_without(fold: int) -> np.ndarray:
+        """A fold without form networks of its own gets the shipped ones, and its stages are not scored."""
+        form, stain = (options.work / f"{part}-without-{fold}.npy" for part in ("form", "stain"))
+        return np.hstack([np.load(form) if form.exists() else features[:, :FORM_FEATURES], np.load(stain)])
+
+    fit = partial(fit_model, training, DEFAULT, features, features_without, folds, fewest=FEWEST)
+    default = replace(fit(fair=staged), terms=fit(fair=np.ones(len(folds), bool)).terms)
     save_model(default, SHIPPED / f"default{SUFFIX}")
     paper = train(training, features=PAPER, fewest=FEWEST)
     save_model(paper, SHIPPED / f"paper{SUFFIX}")
-    evaluation = score_folds(training, DEFAULT, features_without, folds, fewest=FEWEST)
+    evaluation = score_folds(training, DEFAULT, features_without, folds, fewest=FEWEST, staged=staged)
     write_report(options.work / "report", [evaluation])
     write_terms_page(evaluation, paper)
     print(headline(evaluation))

@@ -2,71 +2,75 @@
 
     python training/embryo_networks.py WORK
 
-Reads WORK/images.npz, and writes the three .onnx files beside it. For each fold of genes it also writes
-every image's features from networks that were trained without that fold.
+Reads WORK/images.npz and writes the three .onnx files beside it. To measure the features, it trains them
+again without one fold of genes at a time, and writes what those networks make of every image. Each trained
+network is kept in WORK, so a run that was stopped goes on where it was.
 """
 
 import argparse
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from embryo_features import FORM, STAIN, FeatureNetwork, form_job, stain_job
 from embryo_layers import export
-from embryo_loop import DEVICE, Job, train_together
+from embryo_loop import DEVICE, Job
 from embryo_outline import outline_job
 from embryo_pose import pose_job
+from torch import nn
 
-OUTLINE_STEPS, POSE_STEPS = 3000, 2500
-PARTS = ("outline", "pose", "features")
-
-
-def feature_jobs(data: Mapping[str, np.ndarray], kept: np.ndarray) -> list[Job]:
-    images, stages = data["images"].astype(np.float32) / 255, data["stages"]
-    annotated = kept & ~np.isnan(data["terms"]).all(axis=1)
-    form = (images[kept], stages[kept], data["ranges"][kept])
-    stain = (images[annotated], stages[annotated], data["terms"][annotated], data["names"].tolist())
-    return [form_job(*form, FORM) for _ in range(FORM.count)] + [
-        stain_job(*stain, STAIN) for _ in range(STAIN.count)
-    ]
+OUTLINE_STEPS, POSE_STEPS = 2000, 1200
+# Every fold is needed to measure rare terms. Stages are common, and their networks are slow to train.
+TESTED_FOLDS = {"form": (0, 1), "stain": (0, 1, 2, 3, 4)}
 
 
-def train_features(data: Mapping[str, np.ndarray], work: Path) -> None:
-    images = torch.tensor(data["images"][:, None], device=DEVICE) / 255
-    for fold in (None, *np.unique(data["folds"])):
-        jobs = feature_jobs(data, data["folds"] != fold)
-        train_together(jobs)
-        network = FeatureNetwork([job.network for job in jobs]).eval()
-        if fold is None:
-            export(network, (32, 80), work / "features.onnx")
-        else:
-            with torch.no_grad():
-                features = torch.cat([network(batch) for batch in images.split(128)])
-            np.save(work / f"without-fold-{fold}.npy", features.half().cpu().numpy())
-        print("Trained the features", "on all genes" if fold is None else f"without fold {fold}", flush=True)
+def trained(make_job: Callable[[], Job], kept: Path) -> nn.Module:
+    torch.manual_seed(zlib.crc32(kept.name.encode()))
+    job = make_job()
+    if not kept.exists():
+        job.run()
+        torch.save(job.network.state_dict(), kept)
+        print("Trained", kept.stem, flush=True)
+    job.network.load_state_dict(torch.load(kept, weights_only=True))
+    return job.network.eval()
+
+
+def members(part: str, data: Mapping[str, np.ndarray], without: int | None, work: Path) -> list[nn.Module]:
+    images, kept = data["images"].astype(np.float32) / 255, data["folds"] != without
+    if part == "form":
+        recipe, job = FORM, partial(form_job, images[kept], data["stages"][kept], data["ranges"][kept])
+    else:
+        kept &= ~np.isnan(data["terms"]).all(axis=1)
+        labels = (data["stages"][kept], data["terms"][kept], data["names"].tolist())
+        recipe, job = STAIN, partial(stain_job, images[kept], *labels)
+    name = f"{part}-all" if without is None else f"{part}-without-{without}"
+    return [trained(partial(job, recipe), work / f"{name}-{index}.pt") for index in range(recipe.count)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
-    options = parser.parse_args()
-    torch.manual_seed(0)
-    data = dict(np.load(options.work / "images.npz"))
+    work = parser.parse_args().work
+    data = dict(np.load(work / "images.npz"))
     images = data["images"].astype(np.float32) / 255
-    if "features" in options.only:
-        train_features(data, options.work)
-    jobs = {}
-    if "outline" in options.only:
-        jobs["outline"] = outline_job(images, steps=OUTLINE_STEPS)
-    if "pose" in options.only:
-        jobs["pose"] = pose_job(images, data["stages"], data["lateral"], steps=POSE_STEPS)
-    if jobs:
-        train_together(list(jobs.values()))
-    for name, job in jobs.items():
-        shape = (96, 128) if name == "outline" else (32, 80)
-        export(job.network, shape, options.work / f"{name}.onnx", any_size=name == "outline")
+    outline = trained(partial(outline_job, images, steps=OUTLINE_STEPS), work / "outline.pt")
+    export(outline, (96, 128), work / "outline.onnx", any_size=True)
+    pose = trained(
+        partial(pose_job, images, data["stages"], data["lateral"], steps=POSE_STEPS), work / "pose.pt"
+    )
+    export(pose, (32, 80), work / "pose.onnx")
+    shipped = members("form", data, None, work) + members("stain", data, None, work)
+    export(FeatureNetwork(shipped), (32, 80), work / "features.onnx")
+    batches = torch.tensor(images[:, None], device=DEVICE).split(64)
+    for part, folds in TESTED_FOLDS.items():
+        for fold in folds:
+            network = FeatureNetwork(members(part, data, fold, work)).eval()
+            with torch.no_grad():
+                features = torch.cat([network(batch) for batch in batches])
+            np.save(work / f"{part}-without-{fold}.npy", features.cpu().numpy())
 
 
 if __name__ == "__main__":

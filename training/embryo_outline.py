@@ -37,7 +37,7 @@ class OutlineNetwork(nn.Module):
         return self.masks(maps), kind
 
 
-def outline_job(images: np.ndarray, *, steps: int, batch: int = 48) -> Job:
+def outline_job(images: np.ndarray, *, steps: int, batch: int = 16) -> Job:
     network, sources = OutlineNetwork(), cutouts(images)
 
     def loss() -> Tensor:

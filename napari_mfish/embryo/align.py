@@ -14,13 +14,14 @@ from napari_mfish.errors import InputError
 PICTURE = (128, 320)
 THUMBNAIL = (32, 80)  # also what the networks see
 PAPER_SIZE = (50, 100)
-_WHITE = 250
+_WHITE = 242
 _USUAL_SLIDE = 232  # the grey of the slide, and
 _USUAL_PALEST = 240  # of the palest tissue, in a well-lit BDGP frame
 _FAINTEST_STAIN = 175  # 19 in 20 of BDGP's annotated embryos have a darker spot
+_OTHER_VIEW = 0.1  # low, since the network learnt these views mostly from made-up ones
 _SURELY_FLIPPED = 0.002  # an aligned image is left alone unless it is less likely than this to be right
 
-NOT_LATERAL = "Probably a dorsal or ventral view. The shipped models were trained on lateral views."
+NOT_LATERAL = "Perhaps a dorsal or ventral view. The shipped models were trained on lateral views."
 UNSURE_FACING = "Unsure which way the embryo faces: check that anterior is left and dorsal up."
 WAS_FLIPPED = "The cut-out faced the wrong way and was flipped."
 SEVERAL = "More than one whole embryo: the largest and most central was taken."
@@ -86,7 +87,7 @@ def align(frame: Pixels, *, outline: Polygon | None = None, flip: Flip | None = 
         cautions.append(DOUBTFUL)
     if cv2.blur(cut.small, (3, 3)).min() > _FAINTEST_STAIN:
         cautions.append(UNSTAINED)
-    if pose.not_lateral > 0.5:
+    if pose.not_lateral > _OTHER_VIEW:
         cautions.append(NOT_LATERAL)
     if flip is None:
         flip, caution = _facing(pose, was_aligned=outline is None)
@@ -97,7 +98,9 @@ def align(frame: Pixels, *, outline: Polygon | None = None, flip: Flip | None = 
 
 def _facing(pose: Pose, *, was_aligned: bool) -> tuple[Flip, str]:
     if not was_aligned:
-        return pose.likeliest, UNSURE_FACING if max(pose.needs) < 0.8 and pose.not_lateral <= 0.5 else ""
+        return pose.likeliest, UNSURE_FACING if max(
+            pose.needs
+        ) < 0.8 and pose.not_lateral <= _OTHER_VIEW else ""
     if pose.needs[0] < _SURELY_FLIPPED:
         return pose.likeliest, WAS_FLIPPED
     return Flip.NONE, UNSURE_FACING if pose.needs[0] < 0.05 else ""
@@ -107,8 +110,10 @@ def is_aligned(frame: Pixels) -> bool:
     """Whether the grey `frame` is one level oval that is cut out on white and fills it."""
     if not 1.5 <= frame.shape[1] / frame.shape[0] <= 4:
         return False
-    tissue = resized(frame, THUMBNAIL) < _WHITE
-    if tissue.mean() < 0.3 or tissue[[0, 0, -1, -1], [0, -1, 0, -1]].sum() > 1:
+    view = resized(frame, THUMBNAIL)
+    ground = np.sort(view[[0, 0, -1, -1], [0, -1, 0, -1]])[1]  # one corner may hold tissue
+    tissue = view < int(ground) - 5
+    if ground < _WHITE or tissue.mean() < 0.3:
         return False
     hull = cv2.convexHull(np.argwhere(tissue).astype(np.int32))[:, 0].astype(np.float64)
     box, filled = extent(hull), area(hull) / tissue.size

@@ -104,7 +104,10 @@ def _example_in(row: Row, folder: Path, spellings: dict[str, str]) -> Example:
 
 def _parse_terms(text: str, spellings: dict[str, str]) -> tuple[str, ...]:
     """Terms that differ only in case are one, spelt as it first was."""
-    names = [name.strip() for name in text.split("|") if name.strip().casefold() not in ("", NO_TERMS)]
+    if "," in text or ";" in text:
+        raise InputError(f"the terms '{text}' hold a comma or semicolon. Separate terms with |")
+    names = [name.strip().replace("\u2019", "'") for name in text.split("|")]
+    names = [name for name in names if name.casefold() not in ("", NO_TERMS)]
     return tuple(dict.fromkeys(spellings.setdefault(name.casefold(), name) for name in names))
 
 

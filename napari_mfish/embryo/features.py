@@ -22,7 +22,7 @@ NETWORK = SHIPPED / "features.onnx"
 DEFAULT = "network"
 PAPER = "wavelet-mrmr"
 SELECTED = 20  # features that the paper keeps
-_FORM_FEATURES = 192  # the network's first features describe form, and the rest the stain
+FORM_FEATURES = 192  # the network's first features describe form, and the rest the stain
 _BATCH = 16
 _LENET_MAPS = (6, 12)
 
@@ -129,8 +129,8 @@ _ALL = Fitting(shrinkage=0.1)  # with more features than images, LDA needs shrin
 FEATURE_SETS = {
     DEFAULT: FeatureSet(
         network_features,
-        for_stages=Fitting(shrinkage=0.5, stop=_FORM_FEATURES),
-        for_terms=Fitting(shrinkage=5, start=_FORM_FEATURES),
+        for_stages=Fitting(shrinkage=0.5, stop=FORM_FEATURES),
+        for_terms=Fitting(shrinkage=5, start=FORM_FEATURES),
     ),
     PAPER: FeatureSet(wavelet_features, _MRMR, _MRMR),
     "wavelet": FeatureSet(wavelet_features, _ALL, _ALL),

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from napari_mfish.compiled import kernel
 
-REDUNDANCY_FLOOR = 1e-4  # Peng's own; keeps the quotient finite
+# Added to the quotient's divisor. Without it, noise wins by being redundant with nothing.
+REDUNDANCY_FLOOR = 0.01  # nats
 _TIE = 1e-9  # scores this close differ by rounding alone, and the first feature wins
 
 

@@ -11,7 +11,7 @@ from napari_mfish.embryo.files import SHIPPED
 from napari_mfish.embryo.folder import doubts, entry_of, pair_up
 from napari_mfish.embryo.model import load_model
 from napari_mfish.embryo.stages import RANGES, range_of
-from napari_mfish.samples.embryo import simulate_micrograph
+from napari_mfish.samples.embryo import TISSUES, simulate_embryo, simulate_micrograph
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +33,13 @@ def test_the_default_reads_a_nervous_system(late):
     assert [range_of(reading.annotation(name).stage) for name in RANGES] == list(RANGES)
 
 
-def test_the_evidence_lies_on_the_organ(late):
-    maps = evidence(late, load_model())
-    y, _ = np.unravel_index(maps["13-16", "ventral nerve cord"].argmax(), (8, 20))
-    _, x = np.unravel_index(maps["13-16", "embryonic brain"].argmax(), (8, 20))
-    assert y >= 4
-    assert x < 7
+def test_each_terms_evidence_lies_on_its_own_organ():
+    maps = evidence(align(simulate_embryo("13-16", TISSUES["13-16"])), load_model())
+    gut, cord = np.s_[2:5, 8:15], np.s_[6:, 5:16]
+    assert maps["13-16", "embryonic midgut"][gut].mean() > 2 * maps["13-16", "embryonic midgut"][cord].mean()
+    assert (
+        maps["13-16", "ventral nerve cord"][cord].mean() > 2 * maps["13-16", "ventral nerve cord"][gut].mean()
+    )
 
 
 def test_missing_and_wrong_terms_and_ranges_are_found(late):

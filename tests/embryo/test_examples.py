@@ -12,12 +12,13 @@ from napari_mfish.embryo.stages import RANGES, STAGES, parse_range
 from napari_mfish.errors import InputError
 from napari_mfish.samples.embryo import simulate_embryo
 
-words = st.text('abé,;"=<+', min_size=2, max_size=8)
+genes = st.text('abé,;"=<+', max_size=8)
+words = st.text('abé"=<+', min_size=2, max_size=8)
 tenths = st.integers(-99, 9999).map(lambda number: number / 10)
 
 
 @given(
-    words,
+    genes,
     st.sampled_from(RANGES),
     st.none() | st.sampled_from(STAGES),
     st.none() | st.lists(words, unique=True, max_size=3).map(tuple),
@@ -47,7 +48,7 @@ def test_bad_rows_are_named_and_the_rest_read(tmp_path):
     table.write_text(
         "Image;Stage range;Stage;Terms\n"
         "a.png;4-6;5.0;Gap | pole cell\nb.png;5-9;;\nsub\\c.png;;11;gap\nd.png;4-6;40;\n"
-        "e.png;;;\na.png;7-8;;\nf.png;1-3;2;none\ng.png;1-3;NA;NA\n"
+        "e.png;;;\na.png;7-8;;\nf.png;1-3;2;none\ng.png;1-3;NA;NA\nh.png;4-6;;gap, pole cell\n"
     )
     examples, problems = read_examples(table)
     assert examples == [
@@ -56,7 +57,7 @@ def test_bad_rows_are_named_and_the_rest_read(tmp_path):
         Example(tmp_path / "f.png", "", "1-3", 3, ()),
         Example(tmp_path / "g.png", "", "1-3"),
     ]
-    assert [problem.split(", line ")[1][0] for problem in problems] == ["3", "5", "6", "7"]
+    assert [problem.split(", line ")[1].split(":")[0] for problem in problems] == ["3", "5", "6", "7", "10"]
 
 
 def test_two_viewers_keep_each_others_corrections(tmp_path, monkeypatch):

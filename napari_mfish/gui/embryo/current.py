@@ -21,7 +21,8 @@ from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import range_of
 from napari_mfish.errors import InputError
-from napari_mfish.gui.embryo.controls import button, in_colour, pixmap, row
+from napari_mfish.gui.controls import button, pixmap, row
+from napari_mfish.gui.embryo.controls import CAUTION_COLOUR, in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
@@ -57,7 +58,7 @@ class CurrentEmbryo(QWidget):
         self.picture.setFixedHeight(_PREVIEW[0])
         self.picture.setToolTip("The aligned embryo: anterior should be left, and dorsal up.")
         self.title, self.notes = plain_label(), plain_label()
-        self.notes.setStyleSheet("color: #e08a00;")
+        self.notes.setStyleSheet(f"color: {CAUTION_COLOUR};")
         self.staging, self.terms = StagingView(), TermsView()
         self.mirror = button("Flip ↔", "Swap anterior and posterior.", lambda: self._flip(Flip.LEFT_RIGHT))
         self.invert = button("Flip ↕", "Swap dorsal and ventral.", lambda: self._flip(Flip.UP_DOWN))

@@ -72,6 +72,8 @@ class EmbryoLayers:
         picture = in_colour(resized(embryo.picture, PICTURE))
         aligned = self.find("aligned embryo") or self._add_image("aligned embryo", picture, rgb=True)
         aligned.data, aligned.affine, aligned.visible = picture, self._beside(), embryo.kind is Kind.EMBRYO
+        if (evidence := self.find("evidence")) is not None:
+            evidence.affine = self._beside()
         self._reselect(selection)
 
     def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:

@@ -13,7 +13,7 @@ from napari_mfish.embryo.examples import Example
 from napari_mfish.embryo.folder import Entry, annotate_files
 from napari_mfish.embryo.images import SUFFIXES, find_images
 from napari_mfish.errors import InputError
-from napari_mfish.gui.embryo.controls import button, row
+from napari_mfish.gui.controls import button, row
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of

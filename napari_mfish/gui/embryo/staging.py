@@ -5,7 +5,7 @@ from qtpy.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QProgressB
 
 from napari_mfish.embryo.folder import Entry
 from napari_mfish.embryo.stages import RANGES, STAGES
-from napari_mfish.gui.embryo.controls import row
+from napari_mfish.gui.controls import row
 
 _BAR_STYLE = """
 QProgressBar { border: none; border-radius: 2px; background: rgba(128, 128, 128, 50); text-align: center; }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QSize, Qt, Signal
+from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QTableView, QVBoxLayout, QWidget
 
 from napari_mfish.embryo.align import THUMBNAIL
@@ -14,7 +15,8 @@ from napari_mfish.embryo.examples import Example, read_examples
 from napari_mfish.embryo.folder import Doubts, Entry, doubts, pair_up, write_annotations
 from napari_mfish.embryo.model import Model
 from napari_mfish.embryo.stages import RANGES
-from napari_mfish.gui.embryo.controls import TABLES, button, pixmap, plain_tip, row
+from napari_mfish.gui.controls import button, pixmap, row
+from napari_mfish.gui.embryo.controls import CAUTION_COLOUR, TABLES, in_colour, plain_tip
 from napari_mfish.gui.embryo.staging import percent
 from napari_mfish.gui.work import WorkStatus
 
@@ -67,9 +69,13 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return column.cell(entry)[0]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tip(column.cell(entry)[0] if index.column() else str(entry.known.image))
+            return plain_tip(
+                column.cell(entry)[0] if index.column() else " ".join((f"{entry.known.image}.", *entry.notes))
+            )
+        if role == Qt.ItemDataRole.ForegroundRole and entry.notes:
+            return QColor(CAUTION_COLOUR)
         if role == Qt.ItemDataRole.DecorationRole and index.column() == 0 and entry.embryo:
-            return pixmap(entry.embryo.picture)
+            return pixmap(in_colour(entry.embryo.picture))
         return None
 
 

@@ -1,5 +1,6 @@
 """Tier 2 on screen: the terms with their confidence bars, the threshold and the rankscore."""
 
+import re
 from typing import Any
 
 from qtpy.QtCore import Qt, Signal
@@ -20,7 +21,8 @@ from napari_mfish.embryo.annotate import THRESHOLD
 from napari_mfish.embryo.folder import FAIR_AUC, Entry
 from napari_mfish.embryo.model import Model, Term
 from napari_mfish.embryo.training import reliability
-from napari_mfish.gui.embryo.controls import plain_tip, row
+from napari_mfish.gui.controls import row
+from napari_mfish.gui.embryo.controls import plain_tip
 from napari_mfish.gui.embryo.staging import percent
 
 _BAR = Qt.ItemDataRole.UserRole
@@ -135,7 +137,7 @@ class TermsView(QWidget):
         return tuple(item.text(0) for item in self._items() if item.checkState(0) == Qt.CheckState.Checked)
 
     def _add_typed(self) -> None:
-        typed = [" ".join(name.split()) for name in self.new_term.text().split("|") if name.strip()]
+        typed = [" ".join(name.split()) for name in re.split("[|,;]", self.new_term.text()) if name.strip()]
         self.new_term.clear()
         if typed:
             self.terms_chosen.emit(tuple({n.casefold(): n for n in (*typed, *self._ticked())}.values()))

@@ -1,6 +1,6 @@
 """Score the six solvers with the papers' pipeline on the normal cells of the ADIR database.
 
-    python benchmarks/published_accuracy.py ADIR_FOLDER [--seed N] [--no-pruning]
+    python -m benchmarks.published_accuracy ADIR_FOLDER [--seed N] [--no-pruning]
 
 It exits with 1 if a solver misses its published mean on the Vysis cells, or SOMP does not beat OMP.
 """
@@ -11,21 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tifffile
-from scipy import ndimage
 from skimage.segmentation import expand_labels
 from sklearn.metrics import roc_auc_score
 
 from napari_mfish.sparse import SOLVERS, Classification, classify_pixels, train_dictionary
 from napari_mfish.spread.published import dapi_mask, normalise
+from napari_mfish.spread.training import classes_only, draw_training
+from training.adir import Traced
 
 PUBLISHED = {"homotopy": 73.8, "lars": 67.2, "omp": 67.2, "somp": 76.7, "fcm": 67.9, "afcm": 69.4}
 KITS = {"V": "Vysis", "A": "ASI", "P": "PSI"}
-PAINT_LETTERS = {"V": "AGYRF", "A": "GOTC5", "P": "EI36C"}
 SAMPLES = 20
-OVERLAP = 255
 EDGE_TOLERANCE = 3  # px; the truth's outlines are drawn more or less generously from cell to cell
-LARGEST_SHIFT = 8  # px
 
 
 @dataclass(frozen=True)
@@ -39,30 +36,13 @@ class Cell:
     classes: np.ndarray
 
 
-def read_planes(truth_file: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """DAPI, the paints and the truth."""
-    letters = "D" + PAINT_LETTERS[truth_file.name[0]] + "K"
-    dapi, *paints, truth = (tifffile.imread(truth_file.with_stem(truth_file.stem[:-1] + c)) for c in letters)
-    return dapi, np.stack(paints), truth
-
-
-def in_dapi_frame(truth: np.ndarray, dapi: np.ndarray) -> np.ndarray:
-    """A few truths were traced on another plane, some pixels away from DAPI."""
-    a, b = (np.fft.rfft2(ndimage.gaussian_laplace(image.astype("f4"), 2)) for image in (dapi, truth > 0))
-    shifts = np.arange(-LARGEST_SHIFT, LARGEST_SHIFT + 1)
-    match = np.fft.irfft2(a * b.conj(), s=truth.shape)[np.ix_(shifts, shifts)]
-    return ndimage.shift(truth, shifts[list(np.unravel_index(match.argmax(), match.shape))], order=0)
-
-
 def prepare(truth_file: Path, seed: int) -> Cell:
-    dapi, paints, truth = read_planes(truth_file)
-    truth = in_dapi_frame(truth, dapi)
-    truth[truth == OVERLAP] = 0
+    traced = Traced(truth_file)
+    dapi, paints, truth = traced.spread.dapi, traced.spread.paints, classes_only(traced.truth)
     mask = dapi_mask(dapi)
     features = normalise(paints, mask)
-    rng, known = np.random.default_rng(seed), truth[mask]
-    drawn = np.concatenate([rng.permutation(np.flatnonzero(known == k))[:SAMPLES] for k in range(1, 25)])
-    return Cell(features, mask, truth, features[:, mask].T[drawn], known[drawn])
+    drawn = draw_training(truth, SAMPLES, seed)
+    return Cell(features, mask, truth, features[:, drawn > 0].T, drawn[drawn > 0])
 
 
 def scores(cell: Cell, result: Classification) -> tuple[float, float, float]:

@@ -1,6 +1,6 @@
 """Time `classify_pixels` against SPAMS on a real spread, and measure its memory and its start-up.
 
-    python benchmarks/solvers.py ADIR_FOLDER [--threads N]
+    python -m benchmarks.solvers ADIR_FOLDER [--threads N]
 
 It needs the `benchmark` extra and a Unix, and exits with 1 if a target is missed.
 """
@@ -20,8 +20,8 @@ from pathlib import Path
 import numpy as np
 import spams
 from numpy.lib.stride_tricks import sliding_window_view
-from published_accuracy import Cell, prepare
 
+from benchmarks.published_accuracy import Cell, prepare
 from napari_mfish.runtime import limit_threads, thread_count
 from napari_mfish.sparse import SOLVERS, classify_pixels
 from napari_mfish.sparse.arrays import unit_rows

@@ -61,6 +61,11 @@ class Result:
         return str(self.cell.karyotype) if self.cell and not self.problems else ""
 
     @property
+    def verdict(self) -> str:
+        """The karyotype, or why there is none."""
+        return f"No karyotype. {' '.join(self.problems)}" if self.problems else self.iscn
+
+    @property
     def review_reasons(self) -> tuple[str, ...]:
         return self.problems or (*self.doubts, *(self.cell.review_reasons if self.cell else ()))
 
@@ -90,13 +95,14 @@ def analyse(
     """
     with spread.named_in_errors():
         early = within(progress, 0, 0.7)
-        return _finish(
+        return complete(
             Steps(spread, settings, region=region, mask=mask, training=training, picks=picks, progress=early),
             progress,
         )
 
 
-def _finish(steps: Steps, progress: Progress) -> Result:
+def complete(steps: Steps, progress: Progress = silent) -> Result:
+    """Solve, tidy and karyotype."""
     spread, settings = steps.spread, steps.settings
     solved = steps.solve()
     labels, confidence, cell = steps.labels_of(solved.kinds), solved.confidence, None
@@ -112,7 +118,8 @@ def _finish(steps: Steps, progress: Progress) -> Result:
     labels, confidence = steps.image(labels), steps.image(confidence)
     picked = steps.picks > 0
     labels[picked], confidence[picked] = steps.picks[picked], 1
-    if steps.problems:
+    problems = steps.problems or (cell.problems if cell else ())
+    if problems:
         confidence *= _MISFIT_CONFIDENCE
     pruned = np.zeros(spread.shape, bool)
     pruned[steps.training > 0] = ~solved.kept
@@ -128,6 +135,6 @@ def _finish(steps: Steps, progress: Progress) -> Result:
         pruned,
         steps.shifts,
         cell,
-        steps.problems,
+        problems,
         tuple(doubts),
     )

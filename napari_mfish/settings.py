@@ -1,4 +1,4 @@
-"""What the user can choose about an analysis. The viewer, the command line and Python share these defaults."""
+"""The choices of an analysis. The viewer, the command line and Python share these defaults."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,8 @@ SOLVERS = (MIXTURE, "homotopy", "lars", "omp", "somp", "fcm", "afcm")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """
+    """What the user can choose.
+
     Attributes
     ----------
     kit

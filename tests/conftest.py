@@ -66,12 +66,14 @@ def sample_result(sample):
 
 @pytest.fixture(scope="session")
 def save_planes():
-    """`save_planes(simulation, folder, name)` writes a set as the ADIR database has them, and gives DAPI's file."""
+    """`save_planes(simulation, folder, name)` writes a set as ADIR has them, and gives DAPI's file."""
 
     def save(simulation, folder, name="cell"):
         folder.mkdir(parents=True, exist_ok=True)
         spread = simulation.spread
-        paints = {find_fluor(fluor).letter: plane for fluor, plane in zip(spread.fluors, spread.paints, strict=True)}
+        paints = {
+            find_fluor(fluor).letter: plane for fluor, plane in zip(spread.fluors, spread.paints, strict=True)
+        }
         for letter, plane in {"D": spread.dapi, "K": simulation.truth, **paints}.items():
             tifffile.imwrite(folder / f"{name}{letter}.tif", plane, compression="lzw")
         return folder / f"{name}D.tif"

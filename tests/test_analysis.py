@@ -103,14 +103,19 @@ def test_neither_resolution_nor_grey_scale_matters(sample, sample_result):
     assert result.iscn == sample_result.iscn
     assert agreement(result.labels, fine.truth) > agreement(sample_result.labels, sample.truth) - 0.01
 
-    dapi, paints = (planes.astype(np.uint16) * 15 + 200 for planes in (sample.spread.dapi, sample.spread.paints))
+    dapi, paints = (
+        planes.astype(np.uint16) * 15 + 200 for planes in (sample.spread.dapi, sample.spread.paints)
+    )
     deep = analyse(replace(sample.spread, dapi=dapi, paints=paints))
     assert (deep.labels == sample_result.labels).mean() > 0.9995
 
 
 def test_a_segment_as_long_as_a_chromosome_is_wide_survives():
     hosts, donors = ["1", "2", "3", "4", "5", "6", "7", "8"], ["12", "16", "9", "20", "13", "X", "17", "11"]
-    derivatives = [[Piece(host, 0, 0.85), Piece(donor, 0.8, 1, widths=1)] for host, donor in zip(hosts, donors, strict=True)]
+    derivatives = [
+        [Piece(host, 0, 0.85), Piece(donor, 0.8, 1, widths=1)]
+        for host, donor in zip(hosts, donors, strict=True)
+    ]
     survived = []
     for seed in range(3):
         normal = [*map(str, range(1, 23)), *map(str, range(9, 23)), "X", "Y"]
@@ -118,7 +123,10 @@ def test_a_segment_as_long_as_a_chromosome_is_wide_survives():
         labels = analyse(simulation.spread).labels
         for chromosome in simulation.chromosomes[-len(hosts) :]:
             label = chromosome.segments[-1].label
-            survived.append((labels[chromosome.pixels][simulation.truth[chromosome.pixels] == label] == label).mean() > 0.5)
+            survived.append(
+                (labels[chromosome.pixels][simulation.truth[chromosome.pixels] == label] == label).mean()
+                > 0.5
+            )
     assert np.mean(survived) > 0.9
 
 
@@ -129,7 +137,9 @@ def spoil(spread, fault):
     elif fault == "swapped":
         paints[[0, 3]] = paints[[3, 0]]
     elif fault == "poor":
-        paints = (0.2 * paints + 0.8 * paints.mean(axis=0) + rng.normal(0, 25, paints.shape)).astype(np.float32)
+        paints = (0.2 * paints + 0.8 * paints.mean(axis=0) + rng.normal(0, 25, paints.shape)).astype(
+            np.float32
+        )
     return replace(spread, paints=paints)
 
 
@@ -142,8 +152,8 @@ def spoil(spread, fault):
         (None, "PSI", "do not fit the PSI kit. They would fit Vysis"),
     ],
 )
-def test_what_does_not_fit_is_stated_and_gets_no_karyotype(sample, fault, kit, statement):
-    result = analyse(spoil(sample.spread, fault), Settings(kit=kit))
+def test_what_does_not_fit_is_stated_and_gets_no_karyotype(fault, kit, statement):
+    result = analyse(spoil(simulate_spread(seed=2).spread, fault), Settings(kit=kit))
     assert statement in result.problems[0]
     assert result.iscn == ""
     assert result.confidence.max() < 0.5
@@ -169,7 +179,12 @@ def test_the_public_api_loads_neither_napari_nor_qt():
 
 @pytest.mark.parametrize(
     ("name", "iscn"),
-    [("V13__XY/V1305XY", "46,XY"), ("A01__XY/A0102XY", "46,XY"), ("P08__XY/P0802XY", "46,XY"), ("V24__52/V240452", "46,XX,t(4;9)")],
+    [
+        ("V13__XY/V1305XY", "46,XY"),
+        ("A01__XY/A0102XY", "46,XY"),
+        ("P08__XY/P0802XY", "46,XY"),
+        ("V24__52/V240452", "46,XX,t(4;9)"),
+    ],
 )
 def test_real_spreads(real_data, name, iscn):
     result = analyse(read_spread(real_data / "adir" / f"{name}D.tif"))

@@ -76,7 +76,9 @@ class Traced:
     @property
     def unsure(self) -> set[str]:
         """The classes whose paints may not be the kit's: rearranged ones, and 7 and 9 on V17."""
-        return {name for names in self._rearrangements for name in names} | ({"7", "9"} if self.slide == "V17" else set())
+        return {name for names in self._rearrangements for name in names} | (
+            {"7", "9"} if self.slide == "V17" else set()
+        )
 
 
 def traced_spreads(folder: Path) -> list[Traced]:

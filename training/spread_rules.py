@@ -1,8 +1,8 @@
 """Fit the kits' levels and the logistic rules: python -m training.spread_rules ADIR NETWORKS
 
-NETWORKS holds a folder 0, 1 and 2 for each fold's network, so that every spread is read by a network that never
-saw its slide. The fits to all slides replace the shipped files. NETWORKS/without/SLIDE gets the fits that leave
-that slide out, for benchmarks/accuracy.py.
+NETWORKS holds a folder 0, 1 and 2 for each fold's network, so that every spread is read by a network that
+never saw its slide. The fits to all slides replace the shipped files. NETWORKS/without/SLIDE gets the fits
+that leave that slide out, for benchmarks/accuracy.py.
 """
 
 import argparse
@@ -72,7 +72,11 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
             if stretch.kind == host.kind or "length" not in stretch.signs:
                 continue
             if not traced:
-                yield "segment", stretch.signs, (own[stretch.holds(called.body.axis.steps)] == stretch.kind + 1).mean() > 0.4
+                yield (
+                    "segment",
+                    stretch.signs,
+                    (own[stretch.holds(called.body.axis.steps)] == stretch.kind + 1).mean() > 0.4,
+                )
             elif purity > 0.85:
                 # The real truth gives a derivative one class, so only the karyotype tells a true segment.
                 listed = frozenset((names[stretch.kind], names[host.kind])) in traced.exchanges
@@ -86,7 +90,9 @@ def logistic(table: pd.DataFrame) -> dict[str, float]:
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = x @ weights
-        return (np.logaddexp(0, odds) - y * odds).sum() + 0.05 * weights @ weights, x.T @ (expit(odds) - y) + 0.1 * weights
+        return (np.logaddexp(0, odds) - y * odds).sum() + 0.05 * weights @ weights, x.T @ (
+            expit(odds) - y
+        ) + 0.1 * weights
 
     bounds = [(0 if name in FOR else None, 0 if name in AGAINST else None) for name in signs]
     weights = minimize(cost, np.zeros(x.shape[1]), jac=True, bounds=bounds).x
@@ -102,18 +108,27 @@ def seen_levels(steps: Steps, traced: Traced) -> np.ndarray:
 
 
 def write_fits(rows: dict, levels: dict, without: str, model: Path, kits: Path) -> None:
-    tables = {rule: pd.DataFrame([row for row in own if row["specimen"] != without]) for rule, own in rows.items()}
-    (model / fitted.WEIGHTS).write_text(json.dumps({rule: logistic(t) for rule, t in tables.items()}, indent=2) + "\n")
+    tables = {
+        rule: pd.DataFrame([row for row in own if row["specimen"] != without]) for rule, own in rows.items()
+    }
+    (model / fitted.WEIGHTS).write_text(
+        json.dumps({rule: logistic(t) for rule, t in tables.items()}, indent=2) + "\n"
+    )
     for kit, specimens in levels.items():
         # Each specimen has one vote, and so have the usual levels.
         votes = [np.nanmedian(cells, axis=0) for name, cells in specimens.items() if name != without]
-        write_kit(replace(kit, levels=np.nanmean([*votes, usual_levels(kit.codes)], axis=0)), kits / f"{kit.name}.csv")
+        write_kit(
+            replace(kit, levels=np.nanmean([*votes, usual_levels(kit.codes)], axis=0)),
+            kits / f"{kit.name}.csv",
+        )
 
 
 def simulated(seed: int) -> tuple[Spread, np.ndarray]:
     a, b, c, d, e, f, g, h = np.random.default_rng(seed).permutation(np.arange(1, 23))[:8]
     conditions = Conditions(paint_variation=0.3, noise=1.5)
-    simulation = simulate_spread(None, f"46,XY,t({a};{b}),ins({c};{d}),dic({e};{f}),t({g};{h}),+mar", seed=seed, conditions=conditions)
+    simulation = simulate_spread(
+        None, f"46,XY,t({a};{b}),ins({c};{d}),dic({e};{f}),t({g};{h}),+mar", seed=seed, conditions=conditions
+    )
     return simulation.spread, simulation.truth
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtGui import QImage, QPixmap
 from qtpy.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from superqt import QCollapsible
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -28,6 +29,16 @@ def row(*widgets: QWidget) -> QHBoxLayout:
     for widget in widgets:
         layout.addWidget(widget)
     return layout
+
+
+def collapsible(title: str, content: QWidget, tip: str) -> QCollapsible:
+    """A closed section. Its arrow is text, which unlike superqt's icon follows napari's theme."""
+    section = QCollapsible(f"▸ {title}", expandedIcon=" ", collapsedIcon=" ")
+    section.toggled.connect(lambda shown: section.setText(f"{'▾' if shown else '▸'} {title}"))
+    section.toggleButton().setToolTip(f"Show or hide. {tip}")
+    section.layout().setContentsMargins(0, 2, 0, 2)
+    section.addWidget(content)
+    return section
 
 
 def pixmap(rgb: NDArray[np.uint8]) -> QPixmap:

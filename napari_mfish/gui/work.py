@@ -5,9 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from napari.utils.notifications import show_error
 from qtpy.QtCore import Qt, QTimer, Signal
-from qtpy.QtWidgets import QApplication, QGridLayout, QLabel, QProgressBar, QProgressDialog, QPushButton, QWidget
+from qtpy.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QLabel,
+    QProgressBar,
+    QProgressDialog,
+    QPushButton,
+    QWidget,
+)
 
 from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress
@@ -100,10 +107,10 @@ class WorkStatus(QWidget):
             self.say(str(error))
 
 
-def wait_for(work: Callable[[], T], text: str) -> T | None:
+def wait_for(work: Callable[[], T], text: str) -> T:
     """The result of `work` for a caller that must return it, such as a sample's command.
 
-    The window stays alive behind a dialog. If the work is cancelled, or fails and says why, this is None.
+    The window stays alive behind a dialog. napari shows the message of an error, or of a cancellation.
     """
     dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     pool = ThreadPoolExecutor(max_workers=1)
@@ -114,8 +121,6 @@ def wait_for(work: Callable[[], T], text: str) -> T | None:
     watch.start()
     dialog.exec()
     dialog.deleteLater()
-    try:
-        return future.result() if future.done() else None
-    except InputError as error:
-        show_error(str(error))
-        return None
+    if not future.done():
+        raise InputError("Cancelled.")
+    return future.result()

@@ -94,4 +94,4 @@ def _classify(task: Task) -> Outcome:
     review = (
         f"  (review: {'; '.join(result.review_reasons)})" if result.iscn and result.review_reasons else ""
     )
-    return Outcome(f"{task.folder.name}: {result.iscn or ' '.join(result.problems) or 'classified'}{review}")
+    return Outcome(f"{task.folder.name}: {result.verdict or 'classified'}{review}")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import tifffile
+from numpy.typing import NDArray
 from PIL import Image
 
 from napari_mfish._version import __version__
@@ -67,7 +68,7 @@ def _source_folders(folder: Path) -> set[Path]:
 
 
 def _fill(folder: Path, result: Result) -> None:
-    images = {
+    images: dict[str, NDArray[Any]] = {
         "labels": result.labels,
         "confidence": result.confidence,
         "mask": result.mask.astype(np.uint8),
@@ -75,12 +76,11 @@ def _fill(folder: Path, result: Result) -> None:
     }
     for name, image in images.items():
         tifffile.imwrite(folder / f"{name}.tif", image, compression="zlib", compressionargs={"level": 1})
-    statement = " ".join(result.problems)
-    shown = PSEUDOCOLOURS[result.labels] // (3 if statement else 1)
-    _save_picture(captioned(shown, statement or result.iscn), folder / "preview.png")
-    if result.cell and not result.problems:
+    shown = PSEUDOCOLOURS[result.labels] // (3 if result.problems else 1)
+    _save_picture(captioned(shown, result.verdict), folder / "preview.png")
+    if result.cell:
         _save_picture(
-            draw_karyogram(result.cell, result.spread, result.shifts, title=result.iscn),
+            draw_karyogram(result.cell, result.spread, result.shifts, title=result.verdict),
             folder / "karyogram.png",
         )
         _write_chromosomes(result.cell, folder / "chromosomes.csv")

@@ -58,7 +58,9 @@ class Case:
         """The specimen's own sex chromosomes: XX or XY if any cell has those, and else the commonest."""
         seen = Counter(cell.sex_chromosomes for cell in self.included.values() if cell.sets == 2)
         # One cell in ten is too few: it more likely has a miscalled chromosome.
-        usual = [sex for sex, count in seen.most_common() if sex in ("XX", "XY") and count > 0.1 * seen.total()]
+        usual = [
+            sex for sex, count in seen.most_common() if sex in ("XX", "XY") and count > 0.1 * seen.total()
+        ]
         return usual[0] if usual else _commonest(cell.sex_chromosomes for cell in self.included.values())
 
     @cached_property
@@ -89,7 +91,7 @@ class Case:
 
     @cached_property
     def iscn(self) -> str:
-        """The clones with their cell counts, the normal one last. Changes that are not clonal are left out."""
+        """The clones with their cell counts, the normal one last. What is not clonal is left out."""
         if not self.included:
             return ""
         clonal = [recurrence for recurrence in self.recurrences if recurrence.clonal]
@@ -183,7 +185,9 @@ def _events(change: Change) -> tuple[Change, ...]:
 def _terms(findings: Iterable[Finding], event: Change, clonal: frozenset[Change]) -> tuple[Change, ...]:
     """How `findings` write the `event`, without doubt and leaving out terms that are not wholly clonal."""
     changes = (replace(finding.change, doubtful=False) for finding in findings)
-    return in_order(change for change in changes if event in _events(change) and set(_events(change)) <= clonal)
+    return in_order(
+        change for change in changes if event in _events(change) and set(_events(change)) <= clonal
+    )
 
 
 def _net_gain(change: Change) -> int:

@@ -11,7 +11,12 @@ from napari_mfish.spread.homologues import Floats, Sizes, ploidy
 from napari_mfish.spread.scale import WIDTH
 from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called
-from napari_mfish.spread.tune import T
+
+_STUNTED = 0.6  # of the class's area
+_CENTRIC = -1.5  # these four are the network's log odds of a centromere
+_IF_CLASS_IS_SHORT = 4.0
+_IF_PARTNER_IS_SHORT = 2.0
+_SECOND_CENTROMERE = -3.0
 
 
 def place_centromeres(
@@ -22,7 +27,7 @@ def place_centromeres(
     A constriction is often faint, so the class's usual arm ratio and the rest of the cell have a say.
     """
     sets = ploidy(len(cell), len(species))
-    stunted = [len(c.stretches) == 1 and c.area < T.stunted * sizes.areas[c.stretches[0].kind] for c in cell]
+    stunted = [len(c.stretches) == 1 and c.area < _STUNTED * sizes.areas[c.stretches[0].kind] for c in cell]
     whole = Counter(
         c.stretches[0].kind
         for c, small in zip(cell, stunted, strict=True)
@@ -47,7 +52,7 @@ def place_centromeres(
         elif not stunted[index]:
             steps = [_at_usual_place(odds, species[chromosome.stretches[0].kind].short_arm)]
         else:
-            centric = odds.max() > T.centric - T.wanting * bool(kinds & wanting)
+            centric = odds.max() > _CENTRIC - _IF_CLASS_IS_SHORT * bool(kinds & wanting)
             steps = [int(odds.argmax())] if centric else []
         placed[index] = tuple((step + 0.5) / len(odds) for step in steps)
     return [placed[index] for index in range(len(cell))]
@@ -81,9 +86,9 @@ def _in_derivative(
 ) -> list[int]:
     def merit(stretch: Stretch) -> float:
         length = np.log((stretch.stop - stretch.start) / WIDTH)
-        return float(odds[_peak(odds, stretch)] + T.favour * (stretch.kind in favoured) + length)
+        return float(odds[_peak(odds, stretch)] + _IF_PARTNER_IS_SHORT * (stretch.kind in favoured) + length)
 
     first, second, *_ = sorted(stretches, key=merit, reverse=True)
     steps = [_peak(odds, first), _peak(odds, second)]
     apart = abs(steps[0] - steps[1]) > 0.6 * WIDTH and first.kind != second.kind
-    return steps if may_be_dicentric and apart and odds[steps].min() > T.dicentric else steps[:1]
+    return steps if may_be_dicentric and apart and odds[steps].min() > _SECOND_CENTROMERE else steps[:1]

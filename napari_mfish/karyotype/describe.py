@@ -1,6 +1,7 @@
 """Turning the tidied pixels of the working grid into chromosomes in the spread's frame."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.special import expit
 
@@ -8,11 +9,15 @@ from napari_mfish.karyotype.centromeres import place_centromeres
 from napari_mfish.karyotype.chromosome import Chromosome, Segment
 from napari_mfish.spread.framing import Framing
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.homologues import Sizes
+from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called, Tidied
-from napari_mfish.spread.tune import T
+
+_PLAINLY_ON = 0.6
+_DELETED = 5.0  # deviations below the class's size
+_DELETED_IF_CROWDED = 3.0  # deviations more
+_JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
 
 
 def describe_chromosomes(
@@ -35,10 +40,12 @@ def describe_chromosomes(
                 _segment(s, axis.length, species) for s in called.suspected if s.confidence > 0.05
             ),
             centromeres=centromeres,
-            confidence=min(stretch.confidence for stretch in called.stretches),
+            confidence=min(
+                float(expit(called.margin + _JOIN_BONUS)), *(s.confidence for s in called.stretches)
+            ),
             shortened=0.0 if at_edge else _shortened(called, tidied.sizes),
             ring=_is_ring(called, pixels),
-            painted=bool(colours.mean(axis=0).max() > T.unpainted),
+            painted=_is_painted(called, tidied.chromosomes, colours, species),
             at_edge=at_edge,
         )
         chromosomes.append(chromosome.flipped() if centromeres and centromeres[0] > 0.5 else chromosome)
@@ -51,6 +58,18 @@ def _segment(stretch: Stretch, length: int, species: tuple[ChromosomeClass, ...]
     )
 
 
+def _is_painted(
+    called: Called, cell: list[Called], colours: NDArray[np.float32], species: tuple[ChromosomeClass, ...]
+) -> bool:
+    """False for a marker: no fluor is plainly on, and the cell has no place for its class either."""
+
+    def family(chromosome: Called) -> int:
+        return min(chromosome.stretches[0].kind, len(species) - 2)  # X and Y fill the same places
+
+    kin = sum(family(other) == family(called) for other in cell if len(other.stretches) == 1)
+    return bool(colours.max(axis=1).mean() > _PLAINLY_ON or kin <= ploidy(len(cell), len(species)))
+
+
 def _shortened(called: Called, sizes: Sizes) -> float:
     if len(called.stretches) > 1:
         return 0.0
@@ -58,7 +77,12 @@ def _shortened(called: Called, sizes: Sizes) -> float:
     crowding = called.profile.contact.max()
     return float(
         expit(
-            1.5 * (-sizes.misfit(called.area)[called.stretches[0].kind] - T.deleted - T.crowding * crowding)
+            1.5
+            * (
+                -sizes.misfit(called.area)[called.stretches[0].kind]
+                - _DELETED
+                - _DELETED_IF_CROWDED * crowding
+            )
         )
     )
 

@@ -14,6 +14,7 @@ from napari_mfish.spread.homologues import ploidy
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
+_TOO_MANY_DOUBTS, _TOO_OFTEN_WRONG = 8, 0.08
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Cell:
                 host, guest = chromosome.segment_at((segment.start + segment.stop) / 2).label, segment.label
                 if host != guest:
                     pair = self.names[host], self.names[guest]
-                    inside = 0 < segment.start and segment.stop < 1
+                    inside = segment.start > 0 and segment.stop < 1
                     change = Change("ins", pair) if inside else Change("der", pair[:1], (Change("t", pair),))
                     found.append(Finding(change, (index,), segment.confidence))
         return tuple(found)
@@ -69,6 +70,18 @@ class Cell:
         """Those that are there, normal or not."""
         replaced = (name for f in self.findings for name in f.change.replaces if name in SEX_CHROMOSOMES)
         return "".join(sorted([*self.karyotype.sex, *replaced]))
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """Why no karyotype should be read off this cell, if that is so."""
+        doubtful = sum(finding.change.doubtful for finding in self.findings)
+        wrong = sum(1 - chromosome.confidence for chromosome in self.chromosomes)
+        if doubtful < _TOO_MANY_DOUBTS or wrong < _TOO_OFTEN_WRONG * len(self.chromosomes):
+            return ()
+        return (
+            f"About {wrong:.0f} of the {len(self.chromosomes)} chromosomes are likely to be wrong, and "
+            f"{doubtful} findings are in doubt. The spread is too tangled, too poorly painted or not whole.",
+        )
 
     @property
     def review_reasons(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -52,12 +52,7 @@ def draw_karyogram(
 
     A rearranged chromosome is marked with an arrowhead, and a doubtful one with a question mark.
     """
-    dapi = _dapi_in_chromosomes(cell, spread)
-    picture = (
-        merged_fluors(spread, shifts)
-        if style == "fluors"
-        else np.repeat((255 * dapi).astype(np.uint8)[..., None], 3, 2)
-    )
+    picture = merged_fluors(spread, shifts) if style == "fluors" else spread.dapi
     widths = [len(chromosome.pixels) / max(chromosome.length, 1) for chromosome in cell.chromosomes]
     zoom = _CHROMOSOME_WIDTH / float(np.median(widths))
     tiles = [_cut_out(chromosome, picture, zoom, style, straighten) for chromosome in cell.chromosomes]
@@ -138,28 +133,33 @@ def _rows(cell: Cell) -> list[dict[str, list[int]]]:
     return rows
 
 
-def _dapi_in_chromosomes(cell: Cell, spread: Spread) -> NDArray[np.float32]:
-    """DAPI from 0 to 1 over the range that the chromosomes have, so that their bands show."""
-    inside = spread.dapi[tuple(np.concatenate([chromosome.pixels for chromosome in cell.chromosomes]).T)]
-    low, high = np.percentile(inside, [1, 99.5])
-    return np.clip((spread.dapi.astype(np.float32) - low) / max(high - low, 1e-9), 0, 1)
+def _coloured(
+    chromosome: Chromosome, crop: NDArray[Any], where: tuple[NDArray[np.intp], ...], style: Style
+) -> Picture:
+    """`crop` is of the merged fluors for that style, and else of DAPI. `where` is the chromosome in it."""
+    if style == "fluors":
+        return crop
+    # Each is stretched by itself, so that its bands show wherever in the field it lay.
+    low, usual = np.percentile(crop[where], [2, 75])
+    bands = np.clip(0.7 * (crop[..., None].astype(float) - low) / max(usual - low, 1e-9), 0, 1)
+    if style == "dapi":
+        return np.repeat(240 - 225 * bands**1.3, 3, axis=2).astype(np.uint8)
+    own = np.zeros(crop.shape, np.uint8)
+    own[where] = chromosome.pixel_labels
+    own = np.where(own, own, cv2.dilate(own, np.ones((5, 5), np.uint8)))
+    return (PSEUDOCOLOURS[own] * (0.6 + 0.4 * bands)).astype(np.uint8)
 
 
-def _cut_out(chromosome: Chromosome, picture: Picture, zoom: float, style: Style, straighten: bool) -> _Tile:
+def _cut_out(
+    chromosome: Chromosome, picture: NDArray[Any], zoom: float, style: Style, straighten: bool
+) -> _Tile:
     axis = chromosome.axis
     corner = np.maximum(chromosome.pixels.min(axis=0) - 2, 0)
     end = chromosome.pixels.max(axis=0) + 3
-    colour = picture[corner[0] : end[0], corner[1] : end[1]]
-    opacity = np.zeros(colour.shape[:2], np.uint8)
     where = tuple((chromosome.pixels - corner).T)
+    colour = _coloured(chromosome, picture[corner[0] : end[0], corner[1] : end[1]], where, style)
+    opacity = np.zeros(colour.shape[:2], np.uint8)
     opacity[where] = 255
-    if style == "pseudocolour":
-        own = np.zeros(opacity.shape, np.uint8)
-        own[where] = chromosome.pixel_labels
-        own = np.where(own, own, cv2.dilate(own, np.ones((5, 5), np.uint8)))
-        colour = (PSEUDOCOLOURS[own] * (0.6 + 0.4 / 255 * colour)).astype(np.uint8)
-    elif style == "dapi":
-        colour = 235 - (0.9 * colour).astype(np.uint8)
 
     spine, across = (_along_axis if straighten and not chromosome.ring and len(axis) > 2 else _along_chord)(
         chromosome, zoom
@@ -183,7 +183,7 @@ def _cut_out(chromosome: Chromosome, picture: Picture, zoom: float, style: Style
 
 
 def _along_chord(chromosome: Chromosome, zoom: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Where each row of a tile is taken from, and the direction across, for a chromosome that is only turned."""
+    """Where each row of a tile is taken from, and the direction across, if it is only turned."""
     chord = chromosome.axis[-1] - chromosome.axis[0] + [1e-6, 0]
     down = chord / np.hypot(*chord)
     middle = (chromosome.pixels.min(axis=0) + chromosome.pixels.max(axis=0)) / 2

@@ -1,6 +1,7 @@
 """Joining pieces into chromosomes, by outline, colour and size."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -12,15 +13,27 @@ import numpy as np
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes
 from napari_mfish.spread.links import Link, find_links
-from napari_mfish.spread.mixture import Evidence, colour_likelihood
+from napari_mfish.spread.mixture import MOTTLED, Evidence, colour_likelihood
 from napari_mfish.spread.pieces import cut_pieces
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
 from napari_mfish.spread.scale import WIDTH
-from napari_mfish.spread.tune import T
 from napari_mfish.spread.twins import part_twins, usual_width
 
 Group = frozenset[int]
 """Pieces that are taken to be one chromosome."""
+
+_BURIED = 0.15  # widths of chromosome that a crossing hides behind each pixel beside it
+_HOPELESS_LINK = -6.0
+_CRUMB_COST = 1.0  # costs are in log odds; these two for each factor e of area
+_GIANT_COST = 15.0
+_REARRANGED_COST = 9.5
+_FURTHER_ORIGIN_COST = 2.0
+_ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
+_CHROMOSOME_COST = 1.0
+_LONE_DOUBLE = 1.5  # times the class's area, and the lead in colour, that make an object two homologues
+_LONE_LEAD = 0.2
+_DOUBLE = 1.65
+_LEAD = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +51,31 @@ class _Move(NamedTuple):
     after: tuple[Group, ...]
 
 
-def assemble(pixels: Pixels, evidence: Evidence, species: tuple[ChromosomeClass, ...]) -> tuple[list[Assembled], Sizes]:
+def assemble(
+    pixels: Pixels, evidence: Evidence, species: tuple[ChromosomeClass, ...]
+) -> tuple[list[Assembled], Sizes]:
     """The chromosomes, and the size that each class has in this cell."""
     pieces = _Pieces(pixels, evidence)
     groups = [frozenset([index]) for index in range(len(pieces.rows))]
     for _ in range(2):
-        sizes = Sizes.fit(species, np.array(list(map(pieces.area, groups))), np.array(list(map(pieces.kind, groups))))
+        sizes = Sizes.fit(
+            species, np.array(list(map(pieces.area, groups))), np.array(list(map(pieces.kind, groups)))
+        )
         search = _Search(pieces, sizes, groups)
         groups = search.improve()
     rows = [np.concatenate([pieces.rows[index] for index in sorted(group)]) for group in groups]
-    found = []
+    copies, found = Counter(map(pieces.kind, groups)), []
     for own, group in zip(rows, groups, strict=True):
-        area, plain = pieces.area(group), pixels.colours[own].var(axis=0).sum() < T.plain
-        if plain and species[0].length and area > T.twins * sizes.areas[pieces.kind(group)] and pieces.is_clear(group):
+        area, kind = pieces.area(group), pieces.kind(group)
+        # A class's only chromosome is more readily taken for two than one that has a homologue.
+        double = area > (_LONE_DOUBLE if copies[kind] == 1 else _DOUBLE) * sizes.areas[kind]
+        plain = pixels.colours[own].var(axis=0).sum() < MOTTLED
+        if (
+            double
+            and plain
+            and species[kind].length
+            and pieces.lead(group) > (_LONE_LEAD if copies[kind] == 1 else _LEAD)
+        ):
             first = part_twins(pixels, own, usual_width(pixels, rows))
             found += [Assembled(own[side], area * side.mean(), 0) for side in (first, ~first) if side.any()]
         else:
@@ -71,10 +96,10 @@ class _Pieces:
         self.cut_off = {index for index, rows in enumerate(self.rows) if pixels.at_edge(rows)}
         crossing = pixels.image(numbers == 0).view(np.uint8)
         beside_crossing = cv2.dilate(crossing, np.ones((3, 3), np.uint8))[pixels.mask]
-        self._buried = [int(beside_crossing[rows].sum()) * T.buried * WIDTH for rows in self.rows]
+        self._buried = [int(beside_crossing[rows].sum()) * _BURIED * WIDTH for rows in self.rows]
         self.links: list[dict[int, Link]] = [{} for _ in self.rows]
         for (a, b), link in find_links(pixels, numbers, self.rows).items():
-            if link.odds > T.hopeless:
+            if link.odds > _HOPELESS_LINK:
                 self.links[a][b] = self.links[b][a] = link
         self.tree = cache(self._tree)
 
@@ -83,12 +108,16 @@ class _Pieces:
         return sum(self._areas[i] for i in group) + max(hidden, sum(self._buried[i] for i in group))
 
     def kind(self, group: Group) -> int:
-        return int(sum(self._areas[i] * self._means[i] for i in group).argmax())
+        return int(self._evidence(group).argmax())
 
-    def is_clear(self, group: Group) -> bool:
-        """Whether its colour leaves no doubt of the class. A large one may else be of a like colour."""
-        runner_up, best = np.sort(np.average(self._means[list(group)], 0, [self._areas[i] for i in group]))[-2:]
-        return bool(best - runner_up > T.clear)
+    def lead(self, group: Group) -> float:
+        """By how much its colour favours one class. With little lead, a large one may be of a like colour."""
+        runner_up, best = np.sort(self._evidence(group))[-2:]
+        return float(best - runner_up)
+
+    def _evidence(self, group: Group) -> Evidence:
+        areas = np.array([self._areas[i] for i in group], np.float32)
+        return areas @ self._means[list(group)] / areas.sum()
 
     def _tree(self, group: Group) -> list[Link] | None:
         """The strongest links that connect the group, or None if none do."""
@@ -139,9 +168,15 @@ class _Search:
         normal = sum((pieces.colours[piece] for piece in group), size).max()
         # A rearranged chromosome may be any size, but for a crumb or a giant.
         origins = len({pieces.origins[piece] for piece in group})
-        odd_size = T.small * max(math.log(self._smallest / area), 0) + T.large * max(math.log(area / self._largest), 0)
-        rearranged = -T.rearr - (T.lone if origins == 1 else T.origin * (origins - 2)) - odd_size
-        return max(normal, rearranged) + T.linkw * sum(link.odds - T.gapcost * (link.rule == "gap") for link in tree) - T.each
+        odd_size = _CRUMB_COST * max(math.log(self._smallest / area), 0) + _GIANT_COST * max(
+            math.log(area / self._largest), 0
+        )
+        rearranged = (
+            -_REARRANGED_COST
+            - (_ODD_SIZE_COST if origins == 1 else _FURTHER_ORIGIN_COST * (origins - 2))
+            - odd_size
+        )
+        return max(normal, rearranged) + sum(link.odds for link in tree) - _CHROMOSOME_COST
 
     def _neighbours(self, group: Group) -> list[Group]:
         return sorted({self._owner[b] for a in group for b in self._pieces.links[a]} - {group}, key=min)

@@ -31,7 +31,7 @@ class Axis:
     def covers(
         self, places: NDArray[np.intp], *, beyond_ends: int
     ) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
-        """Which `places` the chromosome would cover if it were whole and a little longer, and at what step."""
+        """Which `places` the chromosome would cover if whole and a little longer, and at what step."""
         outward = self.points[[0, -1]] - self.points[[min(1, self.length - 1), -min(2, self.length)]]
         reach = np.arange(1, beyond_ends + 1)[:, None]
         curve = np.concatenate(

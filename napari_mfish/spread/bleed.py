@@ -14,7 +14,7 @@ _MOST_BLEED = 0.7
 
 
 def unmixing_matrix(dapi: Plane, haze: Plane, paints: Plane) -> NDArray[np.float32]:
-    """The (fluor, fluor and DAPI last) weights that leave a chromosome 0 if unpainted and about 1 if painted."""
+    """The (fluor, fluor and DAPI last) weights that make a chromosome 0 if unpainted and 1 if painted."""
     samples = _chromosome_samples(dapi, haze, paints)
     matrix = np.eye(len(paints), len(paints) + 1)
     if len(samples) <= matrix.size:

@@ -1,4 +1,4 @@
-"""The planes on the working grid: flat, registered, unmixed, free of specks, and a chromosome about 1 high."""
+"""The planes on the working grid: flat, registered, unmixed, free of specks, and scaled to about 1."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ def _even_out(dapi: Plane) -> Plane:
     reach = 2 * WIDTH / _BACKGROUND_STEP
     # Brightness weighted by itself is that of the chromosomes nearby, however few they are.
     level = (blur(coarse**3, reach) + 2e-3 * _USUAL_DAPI) / (blur(coarse**2, reach) + 2e-3)
-    return dapi * resize(_USUAL_DAPI / level, (dapi.shape[0], dapi.shape[1]))
+    return np.multiply(dapi, resize((_USUAL_DAPI / level).astype(np.float32), (dapi.shape[0], dapi.shape[1])))
 
 
 def _remove_specks(paint: Plane) -> Plane:

@@ -15,7 +15,7 @@ _FAINTEST = 0.3  # of a typical chromosome
 def evident_dapi(channels: Sequence[NDArray[Any]]) -> int | None:
     """The channel that shows every chromosome, where each paint shows only some; None if unclear."""
     planes = [channel.astype(np.float32) for channel in channels]
-    zoom = WIDTH / 2 / chromosome_width(sum(plane / max(plane.std(), 1e-9) for plane in planes))
+    zoom = WIDTH / 2 / chromosome_width(np.sum([plane / max(plane.std(), 1e-9) for plane in planes], axis=0))
     shape = round(planes[0].shape[0] * zoom), round(planes[0].shape[1] * zoom)
     responses = [blob_response(resize(plane, shape), WIDTH / 2) for plane in planes]
     shown = np.clip([response / max(typical_peak(response), 1e-9) for response in responses], 0, 1)

@@ -10,18 +10,23 @@ from napari_mfish.errors import InputError
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.survey import Survey, survey_cell
-from napari_mfish.spread.tune import T
 
 _FEWEST_CHROMOSOMES = 0.4  # of a diploid cell
-_CLEARLY_BETTER = 0.12  # in agreement
-_DECISIVE = 2.5  # in log odds from sizes
+_ABOUT_AS_GOOD, _BETTER = 0.1, 0.03  # in agreement
+_DECISIVE = 2.0  # in log odds from sizes
+_LEAST_AGREEMENT = 0.6
+_LEAST_CONTRAST = 0.4  # between a fluor's painted and unpainted chromosomes
 
 
 def recognise_kit(pixels: Pixels, channels: tuple[str, ...], kits: Sequence[Kit]) -> tuple[Survey, list[str]]:
     """The survey under the kit that best explains the cell, and any doubt about that choice."""
     possible = [arranged for kit in kits if (arranged := kit.arranged(channels))]
     if not possible:
-        wanted = f"the {kits[0].name} kit ({', '.join(kits[0].fluors)}) does not have" if len(kits) == 1 else "no kit has"
+        wanted = (
+            f"the {kits[0].name} kit ({', '.join(kits[0].fluors)}) does not have"
+            if len(kits) == 1
+            else "no kit has"
+        )
         raise InputError(f"{wanted} the fluors {', '.join(channels)}. Choose or add the kit that was used.")
     named = [kit for kit in possible if kit.names_all(channels)]
     survey = survey_cell(pixels, (named or possible)[0])
@@ -29,13 +34,15 @@ def recognise_kit(pixels: Pixels, channels: tuple[str, ...], kits: Sequence[Kit]
         return survey, []
 
     agreement = {kit: survey.agreement(kit) for kit in possible}
-    close = [kit for kit in possible if agreement[kit] > max(agreement.values()) - _CLEARLY_BETTER]
+    close = [kit for kit in possible if agreement[kit] > max(agreement.values()) - _ABOUT_AS_GOOD]
     support = {kit: survey.size_support(kit) + _DECISIVE * (kit in named) for kit in close}
     best = max(close, key=lambda kit: (support[kit], agreement[kit]))
     doubts = [
         f"the {other.name} kit, which differs in {differences}, may fit as well as {best.name}"
         for other in close
-        if best not in named and (differences := _differences(best, other)) and (other in named or support[best] - support[other] < _DECISIVE)
+        if best not in named
+        and (differences := _differences(best, other))
+        and (other in named or support[best] - support[other] < _DECISIVE)
     ]
     return survey if best is survey.kit else survey_cell(pixels, best), doubts
 
@@ -46,27 +53,33 @@ def diagnose(survey: Survey, others: Iterable[Kit]) -> list[str]:
     if count < _FEWEST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
         return [f"Only {count} chromosomes were found: this is not a whole metaphase."]
     if dead := _dead_fluors(survey):
-        return [f"The {fluor} plane shows no painted chromosomes, although the kit uses it." for fluor in dead]
+        return [
+            f"The {fluor} plane shows no painted chromosomes, although the kit uses it." for fluor in dead
+        ]
 
     explanations = {}
     for first, second in combinations(range(len(kit.fluors)), 2):
         order = np.arange(len(kit.fluors))
         order[[first, second]] = second, first
         swapped = replace(kit, codes=kit.codes[:, order], levels=kit.colours[:, order])
-        explanations[f"The {kit.fluors[first]} and {kit.fluors[second]} planes seem to be swapped."] = survey.agreement(swapped)
-    for other in (other.arranged(kit.fluors) or other for other in others if len(other.fluors) == len(kit.fluors)):
+        explanations[f"The {kit.fluors[first]} and {kit.fluors[second]} planes seem to be swapped."] = (
+            survey.agreement(swapped)
+        )
+    for other in (
+        other.arranged(kit.fluors) or other for other in others if len(other.fluors) == len(kit.fluors)
+    ):
         text = f"The chromosomes do not fit the {kit.name} kit. They would fit {other.name}."
         explanations[text] = survey.agreement(other)
-        as_good = explanations[text] > max(agreement - _CLEARLY_BETTER, T.fits)
+        as_good = explanations[text] > max(agreement - _ABOUT_AS_GOOD, _LEAST_AGREEMENT)
         if as_good and survey.size_support(other) > survey.size_support(kit) + _DECISIVE:
             return [text]
     best = max(explanations, key=explanations.__getitem__)
-    if explanations[best] > max(agreement + _CLEARLY_BETTER, T.fits):
+    if explanations[best] > max(agreement + _BETTER, _LEAST_AGREEMENT):
         return [best]
-    if agreement < T.fits:
+    if agreement < _LEAST_AGREEMENT:
         return [
-            f"Only {agreement:.0%} of the spread has the colour and size of a chromosome of the {kit.name} kit. "
-            "The paints are too weak or blurred, the chromosomes too tangled, or the kit is another."
+            f"Only {agreement:.0%} of the spread has the colour and size of a chromosome of the "
+            f"{kit.name} kit. The paints are too weak, the chromosomes too tangled, or the kit is another."
         ]
     return []
 
@@ -75,11 +88,17 @@ def _differences(kit: Kit, other: Kit) -> str:
     if kit.codes.shape != other.codes.shape:
         return "its species"
     differing = (kit.codes != other.codes).any(axis=1)
-    return " and ".join(kind.name for kind, differs in zip(kit.chromosomes, differing, strict=True) if differs)
+    return " and ".join(
+        kind.name for kind, differs in zip(kit.chromosomes, differing, strict=True) if differs
+    )
 
 
 def _dead_fluors(survey: Survey) -> list[str]:
     """Those that are on everywhere or nowhere, where a working one parts the chromosomes in two."""
     low, high = np.quantile(survey.colours[survey.belongs > 0.5], [0.15, 0.9], axis=0)
     used = survey.kit.codes.mean(axis=0) > 0.2
-    return [fluor for fluor, gap, on in zip(survey.kit.fluors, high - low, used, strict=True) if on and gap < T.dead]
+    return [
+        fluor
+        for fluor, gap, on in zip(survey.kit.fluors, high - low, used, strict=True)
+        if on and gap < _LEAST_CONTRAST
+    ]

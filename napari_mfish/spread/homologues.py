@@ -8,11 +8,11 @@ from scipy.special import expit, softmax
 
 from napari_mfish.compiled import kernel
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.tune import T
 
 Floats = NDArray[np.float64]
 
 _MOST_COPIES = 8
+_MOST_FROM_SIZE = 8.0  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Sizes:
         """The log likelihood of `area` for each class. A `partial` chromosome may be any amount too small."""
         misfit = self.misfit(area)
         # A deletion or a tangle can have any size, so size never counts for more than a plain fluor.
-        whole = np.maximum(-3.5 * np.log1p(misfit**2 / 6), -T.floor)
+        whole = np.maximum(-3.5 * np.log1p(misfit**2 / 6), -_MOST_FROM_SIZE)
         return np.where(misfit < 0, np.maximum(whole, -1.5), whole) if partial else whole
 
 
@@ -57,15 +57,15 @@ def _median(values: Floats, weights: Floats) -> float:
 
 
 def ploidy(count: int, classes: int) -> int:
-    """The nearest whole number of sets. Losses are common in spreading, so few chromosomes are not haploid."""
+    """The nearest whole number of sets. Spreading loses chromosomes, so a low count is not haploid."""
     return max(2, int(count / (classes - 1) + 0.49))
 
 
 def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
-    """Weigh (chromosome, class) log likelihoods, X and Y last, by how many of each class a cell tends to have.
+    """Weigh (chromosome, class) log likelihoods, X and Y last, by a cell's usual copies of each class.
 
-    This only tips doubtful calls: a plain trisomy or loss outweighs it. `belonging` are the log odds
-    that each is a chromosome of this cell at all, and its probabilities add up to less than 1 as it may not be.
+    This only tips doubtful calls: a plain trisomy or loss outweighs it. `belonging` are the log odds that
+    each is a chromosome of this cell at all; its probabilities fall short of 1 by the chance that it is not.
     """
     count, classes = round(expit(belonging).sum()), likelihoods.shape[1]
     sets = ploidy(count, classes)
@@ -80,7 +80,7 @@ def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
     # Belief propagation: each class tells each chromosome how much room the others leave for it.
     room = np.ones_like(likelihoods)
     own = softmax(likelihoods, axis=1) + 1e-12
-    stray = T.stray * np.exp(-belonging)[:, None]
+    stray = np.exp(-belonging)[:, None]
     for _ in range(25):
         belief = own * room
         elsewhere = np.maximum(belief.sum(axis=1, keepdims=True) - belief, 1e-9 * belief) + stray

@@ -50,13 +50,21 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
         gap, breadth, outside, cover = _facing(rims[a], rims[b], covered, reach[a, b])
         if gap > reach[a, b]:
             continue
-        signs = {"breadth": min(breadth / WIDTH, 0.6), "crumb": np.log(min(len(pieces[a]), len(pieces[b]), 150))}
+        signs = {
+            "breadth": min(breadth / WIDTH, 0.6),
+            "crumb": np.log(min(len(pieces[a]), len(pieces[b]), 150)),
+        }
         if (a, b) in borders:
             contact, length = borders[a, b]
             signs |= {"contact": contact, "border": np.log(max(length, 4) / WIDTH)}
             links[a, b] = Link(log_odds("touch", signs), 0, "touch", signs)
         else:
-            signs |= {"gap": gap / WIDTH, "outside": min(outside, 4), "cover": max(cover, 0), "dim": cover < 0}
+            signs |= {
+                "gap": gap / WIDTH,
+                "outside": min(outside, 4),
+                "cover": max(cover, 0),
+                "dim": cover < 0,
+            }
             links[a, b] = Link(log_odds("gap", signs), 0.7 * WIDTH * max(gap - 1 - outside, 0), "gap", signs)
     return links
 
@@ -74,7 +82,9 @@ def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[fl
 
 
 @kernel
-def _facing(a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float32], reach: float) -> tuple[float, float, int, float]:
+def _facing(
+    a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float32], reach: float
+) -> tuple[float, float, int, float]:
     """The gap between two pieces; how broadly they lie across the line through both, which is least if they
     run straight at each other; the background pixels in the gap; and the most overlap in it."""
     from_a, from_b = np.full(len(a), np.inf), np.full(len(b), np.inf)
@@ -90,22 +100,36 @@ def _facing(a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float3
     dy, dx = near_b[0] - near_a[0], near_b[1] - near_a[1]
     variance = 0.0
     for near in (near_a, near_b):
-        variance = max(variance, (near[2] * dx**2 + near[3] * dy**2 - 2 * near[4] * dx * dy) / (dy**2 + dx**2 + 1e-9))
+        variance = max(
+            variance, (near[2] * dx**2 + near[3] * dy**2 - 2 * near[4] * dx * dy) / (dy**2 + dx**2 + 1e-9)
+        )
     outside, cover, steps = 0, -1.0, int(gap) + 1
     for step in range(1, steps):
-        y, x = end_a[0] + (end_b[0] - end_a[0]) * step / steps, end_a[1] + (end_b[1] - end_a[1]) * step / steps
+        y, x = (
+            end_a[0] + (end_b[0] - end_a[0]) * step / steps,
+            end_a[1] + (end_b[1] - end_a[1]) * step / steps,
+        )
         value = covered[round(y), round(x)]
         outside, cover = outside + (value < 0), max(cover, value)
     return gap, np.sqrt(variance), outside, cover
 
 
 @kernel
-def _moments(places: NDArray[np.intp], distances: Floats, limit: float) -> tuple[float, float, float, float, float]:
+def _moments(
+    places: NDArray[np.intp], distances: Floats, limit: float
+) -> tuple[float, float, float, float, float]:
     """Mean y and x, their variances and their covariance, over the places within `limit`."""
     n = y = x = yy = xx = yx = 0.0
     for index in range(len(places)):
         if distances[index] <= limit:
             row, column = places[index, 0], places[index, 1]
-            n, y, x, yy, xx, yx = n + 1, y + row, x + column, yy + row * row, xx + column * column, yx + row * column
+            n, y, x, yy, xx, yx = (
+                n + 1,
+                y + row,
+                x + column,
+                yy + row * row,
+                xx + column * column,
+                yx + row * column,
+            )
     y, x = y / n, x / n
     return y, x, yy / n - y * y, xx / n - x * x, yx / n - y * x

@@ -8,27 +8,34 @@ from scipy.special import expit
 from napari_mfish.spread.correction import Planes
 from napari_mfish.spread.network import Maps
 from napari_mfish.spread.scale import WIDTH, Plane, blur, disc, resize
-from napari_mfish.spread.tune import T
 
 Mask = NDArray[np.bool_]
 
 RIM = WIDTH // 3
 """How far the mask may reach beyond the chromatin, in pixels of the working grid."""
 _SMALLEST = 0.15 * WIDTH**2  # px; a quarter of the smallest chromosome
+_LEAST_BELIEF = 0.7
+_MOST_SOLIDITY = 0.85
+_USUAL_BRIGHTNESS = 0.6
+_EDGE = 0.25  # of the brightest DAPI nearby
 
 
 def chromosome_mask(planes: Planes, maps: Maps) -> Mask:
     """The mask in the spread's frame, without specks, nuclei, and paint that has spread far from DAPI."""
-    core = chromatin(maps.chromosome > T.maskcut, planes)
+    core = chromatin(maps.chromosome > 0, planes)
     count, objects, stats, _ = cv2.connectedComponentsWithStats(core.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA]
 
     def mean(values: Plane) -> NDArray[np.float64]:
         return np.bincount(objects[core], values[core], count) / np.maximum(areas, 1)
 
-    kept = (areas >= _SMALLEST) & (mean(expit(maps.chromosome)) > T.belief) & (mean(solidity(planes)) < T.solid)
+    kept = (
+        (areas >= _SMALLEST)
+        & (mean(expit(maps.chromosome)) > _LEAST_BELIEF)
+        & (mean(solidity(planes)) < _MOST_SOLIDITY)
+    )
     near = cv2.dilate(kept[objects].view(np.uint8), disc(2 * RIM - 1))
-    return resize(np.where(near, maps.chromosome - np.float32(T.maskcut), np.float32(-2)), planes.frame) > 0
+    return resize(np.where(near, maps.chromosome, np.float32(-2)), planes.frame) > 0
 
 
 def chromatin(mask: Mask, planes: Planes) -> Mask:
@@ -38,8 +45,8 @@ def chromatin(mask: Mask, planes: Planes) -> Mask:
     """
     dapi = blur(planes.dapi, 1.0)
     # Bright heterochromatin must not put the arms beside it in the shade.
-    nearby = cv2.dilate(np.minimum(dapi, T.cap), disc(WIDTH + 1))
-    return mask & (dapi > T.core * nearby)
+    nearby = cv2.dilate(np.minimum(dapi, _USUAL_BRIGHTNESS), disc(WIDTH + 1))
+    return mask & (dapi > _EDGE * nearby)
 
 
 def solidity(planes: Planes) -> Plane:

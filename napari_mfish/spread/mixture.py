@@ -5,10 +5,17 @@ from numpy.typing import NDArray
 
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.scale import WIDTH
-from napari_mfish.spread.tune import T
 
 Evidence = NDArray[np.float32]
 """(pixel, class), at most 0. A class that differs from the pixel in one whole fluor gets about -1."""
+
+MOTTLED = 0.15
+"""The variance of colour above which a chromosome is hardly of one class."""
+
+_COLOUR_WEIGHT = 7.0  # so that one wrong fluor costs about 9 in log odds
+_COLOUR_SLACK = 0.3
+_FULL_AREA = 2.0  # squared widths
+_KIT_WEIGHT = 1.5  # in chromosomes
 
 
 def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
@@ -18,9 +25,9 @@ def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
 
 
 def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> Floats:
-    """Log likelihoods from the mean `evidence` of patches. A patch's pixels err together, so area adds little."""
-    weight = T.col_w * np.sqrt(np.minimum(np.asarray(area)[..., None] / (T.col_area * WIDTH**2), 1))
-    return -weight * np.log1p((evidence.max(axis=-1, keepdims=True) - evidence) / T.col_d0)
+    """Log likelihoods from the mean `evidence` of patches, whose pixels err together: area adds little."""
+    weight = _COLOUR_WEIGHT * np.sqrt(np.minimum(np.asarray(area)[..., None] / (_FULL_AREA * WIDTH**2), 1))
+    return -weight * np.log1p((evidence.max(axis=-1, keepdims=True) - evidence) / _COLOUR_SLACK)
 
 
 def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
@@ -34,5 +41,5 @@ def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
         normal = design.T * weights
         line = np.linalg.solve(normal @ design + 0.5 * np.eye(2), normal @ (found - wanted))
         stretched[:, fluor] = wanted + design @ line
-    share = weights / (weights + T.adapt)
+    share = weights / (weights + _KIT_WEIGHT)
     return stretched + share[:, None] * (seen - stretched)

@@ -22,8 +22,9 @@ def cut_pieces(pixels: Pixels, classes: NDArray[np.intp]) -> Numbers:
     Cuts run wherever chromosomes may meet, and between large patches of two likeliest `classes`.
     """
     free = pixels.image(pixels.overlap < 0)
-    contact = pixels.image(pixels.contact)
-    contact = blur(contact, 1) / np.maximum(blur(pixels.mask.astype(np.float32), 1), 1e-3)
+    contact = blur(pixels.image(pixels.contact), 1) / np.maximum(
+        blur(pixels.mask.astype(np.float32), 1), 1e-3
+    )
     seeds = _components(free)
     for cut in _CUTS:
         seeds = _refine(pixels, seeds, _components(free & (contact < cut)), _SMALLEST_SEED)

@@ -13,7 +13,10 @@ from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.homologues import Floats, Sizes
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.scale import WIDTH
-from napari_mfish.spread.tune import T
+
+_SWITCH_COST = 1.0  # one cross-section that is wrong in one fluor
+_BELIEVED = 0.5
+_WIDEST_FLARE = 0.8  # widths
 
 
 @dataclass(frozen=True)
@@ -66,18 +69,33 @@ class Profile:
 
 def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[Stretch]]:
     """The stretches that are believed, end to end, and those that are only suspected."""
-    path = _best_path(profile.evidence, T.switch)
+    path = _best_path(profile.evidence, _SWITCH_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
     suspected = []
     while len(stretches) > 1:
+        if (flare := _thinnest_flare(stretches)) is not None:
+            stretches = _absorb(profile, stretches, flare)
+            continue
         stretches = [_judged(profile, stretches, index, sizes) for index in range(len(stretches))]
         weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
-        if stretches[weakest].confidence > T.believe:
+        if stretches[weakest].confidence > _BELIEVED:
             break
         suspected.append(stretches[weakest])
         stretches = _absorb(profile, stretches, weakest)
     return stretches, suspected
+
+
+def _thinnest_flare(stretches: list[Stretch]) -> int | None:
+    """Where two paints meet, their fluors add up and mimic a band of a third."""
+    lengths = [stretch.stop - stretch.start for stretch in stretches]
+    flares = [
+        index
+        for index in range(1, len(stretches) - 1)
+        if stretches[index - 1].kind != stretches[index + 1].kind
+        and lengths[index] < min(_WIDEST_FLARE * WIDTH, max(lengths[index - 1], lengths[index + 1]))
+    ]
+    return min(flares, key=lengths.__getitem__, default=None)
 
 
 def _judged(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes) -> Stretch:
@@ -136,8 +154,7 @@ def _best_path(scores: Floats, switch_cost: float) -> NDArray[np.intp]:
             came_from[step, kind] = kind if totals[kind] >= switched else leader
             totals[kind] = max(totals[kind], switched) + scores[step, kind]
     path = np.empty(steps, np.intp)
-    kind = totals.argmax()
-    for step in range(steps - 1, -1, -1):
-        path[step] = kind
-        kind = came_from[step, kind]
+    path[-1] = totals.argmax()
+    for step in range(steps - 1, 0, -1):
+        path[step - 1] = came_from[step, path[step]]
     return path

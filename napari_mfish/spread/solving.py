@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from napari_mfish import sparse
 from napari_mfish.runtime import Progress, within
 from napari_mfish.settings import Settings
-from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence
 from napari_mfish.spread.pixels import Pixels
@@ -28,7 +27,7 @@ class Solved:
 
 
 def solve_mixture(
-    pixels: Pixels, samples: Floats, kinds: NDArray[np.intp], classes: int, kit: Kit | None
+    pixels: Pixels, samples: NDArray[np.float32], kinds: NDArray[np.intp], classes: int, kit: Kit | None
 ) -> Solved:
     """Give each pixel the class of nearest colour, between the kit's and that of the class's `samples`."""
     members = np.eye(classes)[kinds]
@@ -50,7 +49,7 @@ def solve_mixture(
 def solve_sparse(
     features: NDArray[np.float32],
     mask: NDArray[np.bool_],
-    samples: Floats,
+    samples: NDArray[np.float32],
     kinds: NDArray[np.intp],
     classes: int,
     settings: Settings,

@@ -12,7 +12,9 @@ from napari_mfish.spread.mixture import Evidence
 from napari_mfish.spread.pixels import Pixels
 
 
-def signs_of_belonging(found: Sequence[Assembled], pixels: Pixels, evidence: Evidence, sizes: Sizes) -> list[Signs]:
+def signs_of_belonging(
+    found: Sequence[Assembled], pixels: Pixels, evidence: Evidence, sizes: Sizes
+) -> list[Signs]:
     """What the rule `chromosome` weighs, for each object."""
     middles = np.array([pixels.places[one.rows].mean(axis=0) for one in found])
     from_centre = np.hypot(*(middles - np.median(middles, axis=0)).T)

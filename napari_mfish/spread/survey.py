@@ -1,4 +1,4 @@
-"""A first look at a cell through a kit: its chromosomes, their colours, and how well the kit explains them."""
+"""A first look at a cell through a kit: the chromosomes, their colours, and how well the kit fits."""
 
 from dataclasses import dataclass, replace
 
@@ -9,12 +9,11 @@ from napari_mfish.spread.assembly import assemble
 from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.kit import Kit
-from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.mixture import MOTTLED, Evidence, adapt_centres, colour_evidence, colour_likelihood
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.strays import signs_of_belonging
 
 _ROUNDS = 3
-_MOTTLED = 0.15  # the variance of colour above which a chromosome is hardly of one class
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +55,13 @@ class Survey:
 def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     evidence = colour_evidence(pixels.colours, kit.colours)
     found, sizes = assemble(pixels, evidence, kit.chromosomes)
-    belonging = np.array([log_odds("chromosome", own) for own in signs_of_belonging(found, pixels, evidence, sizes)])
+    belonging = np.array(
+        [log_odds("chromosome", own) for own in signs_of_belonging(found, pixels, evidence, sizes)]
+    )
     rows = [chromosome.rows for chromosome in found]
     areas = np.array([chromosome.area for chromosome in found])
     colours = np.array([pixels.colours[own].mean(axis=0) for own in rows], float)
-    plainness = np.exp(-((np.array([pixels.colours[own].var(axis=0).sum() for own in rows]) / _MOTTLED) ** 2))
+    plainness = np.exp(-((np.array([pixels.colours[own].var(axis=0).sum() for own in rows]) / MOTTLED) ** 2))
     by_size = np.array([sizes.likelihood(c.area, partial=pixels.at_edge(c.rows)) for c in found])
 
     centres = kit.colours

@@ -29,6 +29,7 @@ class Called:
     stretches: list[Stretch]
     suspected: list[Stretch]
     area: float
+    margin: float  # the log odds by which it beats being joined to another, or cut in two
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +53,24 @@ class Tidied:
 def tidy(
     pixels: Pixels, evidence: Evidence, species: tuple[ChromosomeClass, ...], picks: NDArray[np.intp]
 ) -> Tidied:
-    """`picks` give the class that the user chose for a pixel, or `NO_PICK`. A pick decides its whole segment."""
+    """`picks` are the user's class for each pixel, or `NO_PICK`. A pick decides its whole segment."""
     found, sizes = assemble(pixels, evidence, species)
     bodies = complete_bodies(pixels, [one.rows for one in found])
     noise = float(np.sqrt(max(-evidence.max(axis=1).mean(), 0)))
     profiles = [Profile.along(body, pixels, evidence, noise) for body in bodies]
     readings = [find_stretches(profile, sizes) for profile in profiles]
-    likelihoods = np.array([_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)])
+    likelihoods = np.array(
+        [_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)]
+    )
 
     signs = signs_of_belonging(found, pixels, evidence, sizes)
     picked = np.array([(picks[one.rows] != NO_PICK).any() for one in found])
     belonging = np.where(picked, 20, [log_odds("chromosome", own) for own in signs])
     probabilities = class_probabilities(likelihoods, belonging)
-    objects = [Object(*each) for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)]
+    objects = [
+        Object(*each)
+        for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)
+    ]
 
     called = []
     for index, body in enumerate(bodies):
@@ -72,24 +78,35 @@ def tidy(
             stretches, suspected = readings[index]
             if len(stretches) == 1:
                 stretches = [_whole(found[index], profiles[index], probabilities[index], suspected, sizes)]
-            else:
-                # Two chromosomes end to end look like a derivative, so it is no surer than its join.
-                stretches = [replace(s, confidence=min(s.confidence, expit(found[index].margin))) for s in stretches]
             stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
-            called.append(Called(body, profiles[index], stretches, suspected, found[index].area))
+            called.append(
+                Called(body, profiles[index], stretches, suspected, found[index].area, found[index].margin)
+            )
     if not called:
         raise InputError("no chromosomes were found.")
     return Tidied(called, objects, sizes, *_paint(called, species, len(pixels)))
 
 
-def _likelihood(one: Assembled, profile: Profile, reading: tuple[list[Stretch], list[Stretch]], sizes: Sizes, pixels: Pixels) -> Floats:
+def _likelihood(
+    one: Assembled,
+    profile: Profile,
+    reading: tuple[list[Stretch], list[Stretch]],
+    sizes: Sizes,
+    pixels: Pixels,
+) -> Floats:
     """Of each class. A derivative may be any size, and counts as the class of its longest stretch."""
     stretches, _ = reading
     by_colour = colour_likelihood(profile.mean(profile.evidence, _longest(stretches)), len(one.rows))
-    return by_colour if len(stretches) > 1 else by_colour + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
+    return (
+        by_colour
+        if len(stretches) > 1
+        else by_colour + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
+    )
 
 
-def _whole(one: Assembled, profile: Profile, probabilities: Floats, suspected: list[Stretch], sizes: Sizes) -> Stretch:
+def _whole(
+    one: Assembled, profile: Profile, probabilities: Floats, suspected: list[Stretch], sizes: Sizes
+) -> Stretch:
     """A chromosome of one class, with the probability that the class is right."""
     stretch = Stretch(int(probabilities.argmax()), 0, len(profile.weights))
     signs = {

@@ -26,16 +26,39 @@ def test_classify_writes_the_result_folder(sample, sample_result, save_planes, t
     assert "cell: 46,XY,t(9;22)" in capsys.readouterr().out
     assert np.array_equal(tifffile.imread(folder / "labels.tif"), sample_result.labels)
     saved = record(folder)
-    assert (saved["format_version"], saved["iscn"], saved["kit"], len(saved["sources"])) == (1, "46,XY,t(9;22)", "Vysis", 6)
+    assert (saved["format_version"], saved["iscn"], saved["kit"], len(saved["sources"])) == (
+        1,
+        "46,XY,t(9;22)",
+        "Vysis",
+        6,
+    )
     rows = read_table(folder / "chromosomes.csv", required=["number"]).rows
-    assert [rows[number - 1].cells["class"] for number in sorted(saved["findings"][0]["chromosomes"])] == ["9", "22"]
+    assert [rows[number - 1].cells["class"] for number in sorted(saved["findings"][0]["chromosomes"])] == [
+        "9",
+        "22",
+    ]
     assert {"preview.png", "karyogram.png"} <= {file.name for file in folder.iterdir()}
 
 
 @pytest.mark.parametrize("extra", [[], ["--paper"]])
 def test_classify_with_training_pixels(sample, save_planes, tmp_path, extra):
     dapi = save_planes(sample, tmp_path)
-    assert run("classify", dapi, "--training", tmp_path / "cellK.tif", "--samples", 7, "--solver", "somp", "--out", tmp_path, *extra) == 0
+    assert (
+        run(
+            "classify",
+            dapi,
+            "--training",
+            tmp_path / "cellK.tif",
+            "--samples",
+            7,
+            "--solver",
+            "somp",
+            "--out",
+            tmp_path,
+            *extra,
+        )
+        == 0
+    )
     assert np.count_nonzero(tifffile.imread(tmp_path / "cell" / "training.tif")) == 7 * 24
     assert correct_ratio(tifffile.imread(tmp_path / "cell" / "labels.tif"), sample.truth) > 0.6
     assert record(tmp_path / "cell")["settings"]["paper"] == bool(extra)
@@ -47,11 +70,17 @@ def test_a_batch_names_its_bad_spread_and_keeps_namesakes_apart(sample, save_pla
     save_planes(sample, tmp_path / "in", "torn").write_bytes(b"II")
     assert run("classify", tmp_path / "in", "--out", tmp_path / "out", "--jobs", 2) == 1
     assert "tornD.tif: not a readable TIFF" in capsys.readouterr().err
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"cell", *(f"cell ({n})" for n in range(2, 8))}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "cell",
+        *(f"cell ({n})" for n in range(2, 8)),
+    }
 
 
 def test_a_rerun_replaces_only_its_own_result(sample, save_planes, tmp_path):
-    first, second = save_planes(sample, tmp_path / "a"), save_planes(simulate_spread(karyotype="46,XX", seed=1), tmp_path / "b")
+    first, second = (
+        save_planes(sample, tmp_path / "a"),
+        save_planes(simulate_spread(karyotype="46,XX", seed=1), tmp_path / "b"),
+    )
     out = tmp_path / "out"
     run("classify", first, "--out", out)
     (out / "cell" / "notes.txt").write_text("mine")
@@ -63,7 +92,11 @@ def test_a_rerun_replaces_only_its_own_result(sample, save_planes, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--solver", "magic"], "no solver called 'magic'"), (["--kit", "none"], "neither a file nor a known kit"), (["--kit", "ASI"], "the ASI kit (Spectrum Green")],
+    [
+        (["--solver", "magic"], "no solver called 'magic'"),
+        (["--kit", "none"], "neither a file nor a known kit"),
+        (["--kit", "ASI"], "the ASI kit (Spectrum Green"),
+    ],
 )
 def test_a_bad_option_gets_a_message(sample, save_planes, tmp_path, capsys, options, message):
     assert run("classify", save_planes(sample, tmp_path), "--out", tmp_path / "out", *options) == 1

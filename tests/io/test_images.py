@@ -26,7 +26,9 @@ def test_a_multichannel_tiff_opens(sample, tmp_path, form):
         "unnamed": {},
         "channels last": {"photometric": "minisblack", "planarconfig": "contig"},
     }[form]
-    tifffile.imwrite(tmp_path / "cell3.tif", np.moveaxis(stack, 0, -1) if form == "channels last" else stack, **options)
+    tifffile.imwrite(
+        tmp_path / "cell3.tif", np.moveaxis(stack, 0, -1) if form == "channels last" else stack, **options
+    )
     spread = read_spread(tmp_path / "cell3.tif")
     assert is_spread(tmp_path / "cell3.tif")
     assert spread.name == "cell3"
@@ -49,7 +51,10 @@ def test_each_spread_in_a_tree_is_found_once(sample, save_planes, tmp_path):
         (lambda file: file.write_bytes(b""), "not a readable TIFF"),
         (lambda file: file.write_bytes(file.read_bytes()[:5000]), "not a readable TIFF"),
         (lambda file: tifffile.imwrite(file, np.zeros((80, 90), np.uint8)), "its size differs"),
-        (lambda file: tifffile.imwrite(file, shape=(20_000, 20_000), dtype=np.uint8), "larger than 100 megapixels"),
+        (
+            lambda file: tifffile.imwrite(file, shape=(20_000, 20_000), dtype=np.uint8),
+            "larger than 100 megapixels",
+        ),
     ],
 )
 def test_a_bad_plane_is_named(sample, save_planes, tmp_path, damage, message):

@@ -11,8 +11,12 @@ from napari_mfish.spread.genome import HUMAN
 
 def chromosome(*origins, confidence=0.99, centromeres=(0.1,), **more):
     share = 1 / len(origins)
-    segments = tuple(Segment(label, i * share, (i + 1) * share, confidence) for i, label in enumerate(origins))
-    return Chromosome(np.zeros((1, 2), int), np.zeros((2, 2)), np.zeros((2, 5)), segments, centromeres, confidence, **more)
+    segments = tuple(
+        Segment(label, i * share, (i + 1) * share, confidence) for i, label in enumerate(origins)
+    )
+    return Chromosome(
+        np.zeros((1, 2), int), np.zeros((2, 2)), np.zeros((2, 5)), segments, centromeres, confidence, **more
+    )
 
 
 def male(*added, without=()):
@@ -39,7 +43,10 @@ MONOSOMY = male(without=[7])
         (male(chromosome(11, 8, 11), chromosome(8, shortened=0.9), without=[8, 11]), "46,XY,ins(11;8)"),
         (male(chromosome(9, 22, 5), without=[9]), "46,XY,der(9)t(5;22)t(9;22)"),
         (male(chromosome(23, 4), without=[23]), "46,Y,der(X)t(X;4)"),
-        (male(chromosome(9, 22), chromosome(22, 9), chromosome(22, 9), without=[9, 22]), "47,XY,t(9;22),+der(22)t(9;22)"),
+        (
+            male(chromosome(9, 22), chromosome(22, 9), chromosome(22, 9), without=[9, 22]),
+            "47,XY,t(9;22),+der(22)t(9;22)",
+        ),
         (male(without=[1, 1, 24]), "43,X,-1,-1"),
     ],
 )
@@ -54,7 +61,12 @@ def test_a_finding_points_to_its_chromosomes():
 
 def test_only_a_clear_normal_cell_needs_no_review():
     assert not NORMAL.review_reasons
-    for cell in (MONOSOMY, male(without=[24]), male(chromosome(3, confidence=0.3), without=[3]), male(chromosome(3, at_edge=True), without=[3])):
+    for cell in (
+        MONOSOMY,
+        male(without=[24]),
+        male(chromosome(3, confidence=0.3), without=[3]),
+        male(chromosome(3, at_edge=True), without=[3]),
+    ):
         assert cell.review_reasons
 
 
@@ -70,7 +82,10 @@ def test_only_a_clear_normal_cell_needs_no_review():
         ([male(without=[24])] * 4, "45,X[4]"),
         ([male(chromosome(23))] * 3 + [NORMAL] * 5, "47,XY,+X[3]/46,XY[5]"),
         (
-            [PHILADELPHIA, *(male(*PHILADELPHIA.chromosomes[-2:], without=[9, 22, 7, *lost]) for lost in ([], [], [3]))],
+            [
+                PHILADELPHIA,
+                *(male(*PHILADELPHIA.chromosomes[-2:], without=[9, 22, 7, *lost]) for lost in ([], [], [3])),
+            ],
             "44~46,XY,-7,t(9;22)[cp4]",
         ),
     ],
@@ -95,7 +110,11 @@ def test_a_doubtful_segment_is_a_finding_only_when_it_recurs():
 
 def test_aberrations_are_counted_as_radiation_biologists_do():
     three_way = male(chromosome(1, 2), chromosome(2, 3), chromosome(3, 1), without=[1, 2, 3])
-    dicentric = male(chromosome(7, 9, centromeres=(0.2, 0.8)), chromosome(7, 9, centromeres=()), without=[7, 9])
+    dicentric = male(
+        chromosome(7, 9, centromeres=(0.2, 0.8)), chromosome(7, 9, centromeres=()), without=[7, 9]
+    )
     counts = case(NORMAL, MONOSOMY, PHILADELPHIA, three_way, dicentric).aberrations
-    assert counts == Aberrations(cells=5, aberrant_cells=3, exchanges=3, complex_exchanges=1, dicentrics=1, rings=0, fragments=1)
+    assert counts == Aberrations(
+        cells=5, aberrant_cells=3, exchanges=3, complex_exchanges=1, dicentrics=1, rings=0, fragments=1
+    )
     assert counts.exchanges_per_cell == 0.6

@@ -33,7 +33,9 @@ def test_centromeres_are_found_and_the_short_arm_comes_first(sample, sample_resu
     for true, found in counterparts(sample, sample_result.cell):
         (share,) = found.centromeres
         assert share <= 0.5
-        near.append(np.hypot(*(found.axis[int(share * len(found.axis))] - true.centromeres[0])) < 0.6 * sample.width)
+        near.append(
+            np.hypot(*(found.axis[int(share * len(found.axis))] - true.centromeres[0])) < 0.6 * sample.width
+        )
     assert np.mean(near) > 0.85
 
 
@@ -47,7 +49,9 @@ def test_a_chromosome_cut_by_the_edge_is_flagged_and_no_deletion(sample):
 
 @pytest.mark.parametrize("straighten", [False, True])
 def test_the_karyogram_has_the_classes_in_their_rows(sample_result, straighten):
-    picture = draw_karyogram(sample_result.cell, sample_result.spread, sample_result.shifts, straighten=straighten).astype(float)
+    picture = draw_karyogram(
+        sample_result.cell, sample_result.spread, sample_result.shifts, straighten=straighten
+    ).astype(float)
     hue = picture / np.maximum(picture.max(axis=2, keepdims=True), 100)
 
     def middle(label):
@@ -59,6 +63,13 @@ def test_the_karyogram_has_the_classes_in_their_rows(sample_result, straighten):
 
 
 def test_the_styles_differ_and_inverted_dapi_is_on_white(sample_result):
-    pictures = {style: draw_karyogram(sample_result.cell, sample_result.spread, sample_result.shifts, style=style) for style in STYLES}
-    assert [picture[0, 0].tolist() for picture in pictures.values()] == [[0, 0, 0], [0, 0, 0], [255, 255, 255]]
+    pictures = {
+        style: draw_karyogram(sample_result.cell, sample_result.spread, sample_result.shifts, style=style)
+        for style in STYLES
+    }
+    assert [picture[0, 0].tolist() for picture in pictures.values()] == [
+        [0, 0, 0],
+        [0, 0, 0],
+        [255, 255, 255],
+    ]
     assert not np.array_equal(pictures["pseudocolour"], pictures["fluors"])

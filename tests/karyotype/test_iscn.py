@@ -19,7 +19,14 @@ CHANGES = st.one_of(
 )
 
 
-@given(st.builds(Karyotype, st.integers(20, 100), st.sampled_from(["", "X", "XX", "XY", "XXY"]), st.lists(CHANGES, max_size=6)))
+@given(
+    st.builds(
+        Karyotype,
+        st.integers(20, 100),
+        st.sampled_from(["", "X", "XX", "XY", "XXY"]),
+        st.lists(CHANGES, max_size=6),
+    )
+)
 def test_a_karyotype_goes_to_a_string_and_back(karyotype):
     assert parse_iscn(str(karyotype)) == karyotype
 

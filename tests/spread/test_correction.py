@@ -35,7 +35,9 @@ def test_a_nudged_shift_replaces_the_measured_one(sample):
 
 
 def test_bleed_through_and_background_are_taken_out():
-    simulation = simulate_spread(seed=2, conditions=replace(IDEAL, bleed_through=0.5, unevenness=0.5, noise=1))
+    simulation = simulate_spread(
+        seed=2, conditions=replace(IDEAL, bleed_through=0.5, unevenness=0.5, noise=1)
+    )
     planes = correct_planes(simulation.spread)
     truth = resize_labels(simulation.truth, planes.shape)
     unpainted = ~built_in_kits()["Vysis"].codes
@@ -62,7 +64,9 @@ def test_dapi_is_told_from_the_paints_and_only_if_it_is_there(sample):
 def test_the_axis_follows_a_bent_chromosome(turn, bend, length):
     angles = turn + np.linspace(0, bend, length)
     middle = 150 + np.stack([np.sin(angles), np.cos(angles)], axis=1).cumsum(axis=0)
-    shape = cv2.polylines(np.zeros((300, 300), np.uint8), [middle[:, ::-1].round().astype(np.int32)], False, 1, 9)
+    shape = cv2.polylines(
+        np.zeros((300, 300), np.uint8), [middle[:, ::-1].round().astype(np.int32)], False, 1, 9
+    )
     axis = trace_axis(np.argwhere(shape))
     assert axis.length == pytest.approx(length + 10, abs=5)
     assert np.linalg.norm(middle[:, None] - axis.points, axis=2).min(axis=1).max() < 2.5

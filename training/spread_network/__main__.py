@@ -33,7 +33,9 @@ def main() -> None:
     # A slide with many cells counts for more than one with few, but not in proportion.
     cells = Counter(one.slide for one in real)
     weights = [cells[one.slide] ** -0.5 for one in real]
-    weights += [sum(weights) * SIMULATED_SHARE / (1 - SIMULATED_SHARE) / options.simulated] * options.simulated
+    weights += [
+        sum(weights) * SIMULATED_SHARE / (1 - SIMULATED_SHARE) / options.simulated
+    ] * options.simulated
 
     torch.manual_seed(0)
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):

@@ -56,7 +56,7 @@ class KaryogramView(QDialog):
         result, style, straighten = self._result, self.look.currentData(), self.straighten.isChecked()
 
         def draw(_: object) -> Picture | None:
-            if result is None or result.cell is None or result.problems:
+            if result is None or result.cell is None:
                 return None
             return draw_karyogram(
                 result.cell,
@@ -64,13 +64,14 @@ class KaryogramView(QDialog):
                 result.shifts,
                 style=style,
                 straighten=straighten,
-                title=result.iscn,
+                title=result.verdict,
             )
 
         self.status.run(draw, self._show)
 
     def _show(self, picture: Picture | None) -> None:
         self.picture = picture
+        self.layout().activate()  # so that the canvas has its final size
         self.export_button.setEnabled(picture is not None)
         if picture is None:
             self.canvas.setText("This spread has no karyotype yet.")

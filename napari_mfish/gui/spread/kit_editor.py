@@ -9,6 +9,7 @@ from qtpy.QtWidgets import (
     QDialog,
     QFileDialog,
     QFormLayout,
+    QHeaderView,
     QLineEdit,
     QSpinBox,
     QTableWidget,
@@ -56,6 +57,7 @@ class KitEditor(QDialog):
             QTableWidget(), "Name the fluors in the first row, and tick those that paint each chromosome."
         )
         self.table.horizontalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setDefaultSectionSize(20)
         self.import_button = button("Import CSV…", "Fill the table from a spreadsheet.", self._ask_for_file)
         self.learn_button = button(
@@ -71,7 +73,7 @@ class KitEditor(QDialog):
         form.addRow("Paints", self.paints)
         for widget in (self.table, row(self.import_button, self.learn_button, self.save_button), self.status):
             form.addRow(widget)
-        self.resize(620, 700)
+        self.resize(700, 700)
 
         fluors = workspace.spread.fluors if workspace else ("",) * 5
         if kit:

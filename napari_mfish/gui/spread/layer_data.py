@@ -52,8 +52,8 @@ def spread_layers(spread: Spread, truth: Labels | None = None) -> list[LayerData
             "colormap": Colormap(["black", colour], name=f"M-FISH {colour}"),
             "blending": "additive",
             "contrast_limits": contrast_limits(plane),
-            "gamma": 1.0 if name == DAPI.name else 1.5,
-            "opacity": 0.5 if name == DAPI.name else 0.8,
+            "gamma": 1.0 if name == DAPI.name else 1.8,
+            "opacity": 0.35 if name == DAPI.name else 0.7,
             "metadata": {KEY: Tag(spread, Role.CHANNEL, name)},
         }
         layers.append((plane, options, "image"))

@@ -52,7 +52,8 @@ class Palette(QWidget):
             swatch.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             swatch.setStyleSheet(
                 f"QPushButton {{background: rgb({red}, {green}, {blue}); color: {ink}; padding: 1px 0;"
-                f"border: 2px solid transparent}} QPushButton:checked {{border-color: {ink}; font-weight: bold}}"
+                f"border: 2px solid transparent}}"
+                f"QPushButton:checked {{border-color: {ink}; font-weight: bold}}"
             )
             self._group.addButton(swatch, kind.label)
             self._grid.addWidget(swatch, *divmod(place, self._columns))

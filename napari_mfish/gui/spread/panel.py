@@ -1,21 +1,24 @@
 """The M-FISH dock: Analyse, what it found, and the steps underneath."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import napari
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QComboBox, QFormLayout, QFrame, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QFileDialog, QFormLayout, QFrame, QScrollArea, QVBoxLayout, QWidget
 from superqt import QCollapsible
 
 from napari_mfish.analysis import analyse
 from napari_mfish.errors import InputError
-from napari_mfish.gui.controls import button, row, tipped
+from napari_mfish.gui.controls import button, collapsible, row, tipped
 from napari_mfish.gui.spread.classify_step import ClassifyStep
 from napari_mfish.gui.spread.kit_editor import KitEditor
-from napari_mfish.gui.spread.layer_data import Role
+from napari_mfish.gui.spread.layer_data import LayerData, Role
 from napari_mfish.gui.spread.mask_step import MaskStep
 from napari_mfish.gui.spread.planes_step import PlanesStep
+from napari_mfish.gui.spread.reader import not_yet_shown, read_all
 from napari_mfish.gui.spread.summary import Summary
 from napari_mfish.gui.spread.training_step import TrainingStep
 from napari_mfish.gui.spread.workspace import Workspace, tag_of
@@ -27,7 +30,7 @@ from napari_mfish.spread.kit_table import built_in_kits, known_kits
 from napari_mfish.spread.steps import Steps
 
 T = TypeVar("T")
-_NO_SPREAD = "Drop an M-FISH image on the viewer, or choose one under File > Open Sample."
+_NO_SPREAD = "Drop an M-FISH image on the viewer, press Open, or choose one under File > Open Sample."
 
 
 class SpreadPanel(QWidget):
@@ -37,6 +40,9 @@ class SpreadPanel(QWidget):
         self._workspaces: list[Workspace] = []
         self.status = WorkStatus()
         self.spreads = tipped(QComboBox(), "The spread to work on. Drop a file on the viewer to add one.")
+        self.open_button = button(
+            "Open…", "Open a multichannel TIFF, or any one plane of a set.", self._ask_for_files
+        )
         self.kits = tipped(QComboBox(), "The probe kit that the slide was painted with.")
         self.kit_button = button(
             "Edit…", "Change the chosen kit, or with none chosen enter a new one.", self._edit_kit
@@ -84,6 +90,18 @@ class SpreadPanel(QWidget):
             kit=self.kits.currentData(), samples=samples, shifts=nudged, **self.classify_step.choices()
         )
 
+    def open(self, paths: Sequence[Path]) -> None:
+        def show(read: tuple[list[LayerData], list[str]]) -> None:
+            for data, options, kind in not_yet_shown(read[0], self.viewer):
+                getattr(self.viewer, f"add_{kind}")(data, **options)
+            self.status.say("\n".join(read[1]))
+
+        self.status.run(partial(read_all, paths), show)
+
+    def _ask_for_files(self) -> None:
+        if files := QFileDialog.getOpenFileNames(self, "Open spreads", "", "TIFF images (*.tif *.tiff)")[0]:
+            self.open(list(map(Path, files)))
+
     def analyse(self) -> None:
         self._run(analyse, Workspace.show_result)
 
@@ -126,8 +144,13 @@ class SpreadPanel(QWidget):
 
     def _lay_out(self) -> None:
         top = QFormLayout()
-        top.addRow("Spread", self.spreads)
-        top.addRow("Kit", row(self.kits, self.kit_button))
+        for title, box, beside in (
+            ("Spread", self.spreads, self.open_button),
+            ("Kit", self.kits, self.kit_button),
+        ):
+            both = row(box, beside)
+            both.setStretch(0, 1)
+            top.addRow(title, both)
         top.addRow(self.analyse_button)
         top.addRow(self.status)
         content = QWidget()
@@ -136,10 +159,7 @@ class SpreadPanel(QWidget):
         column.setSpacing(0)
         column.addWidget(self.summary)
         for title, step in self._steps.items():
-            section = self.sections[title] = QCollapsible(title)
-            section.toggleButton().setToolTip("Show or hide this step. Analyse does it for you.")
-            section.layout().setContentsMargins(0, 2, 0, 2)
-            section.addWidget(step)
+            section = self.sections[title] = collapsible(title, step, "Analyse does this step for you.")
             column.addWidget(section)
         column.addStretch()
         scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -190,7 +210,7 @@ class SpreadPanel(QWidget):
             self._kits = built_in_kits()
             self.status.say(str(error))
         self.kits.clear()
-        self.kits.addItem("Recognise it", None)
+        self.kits.addItem("Automatic", None)
         for name in self._kits:
             self.kits.addItem(name, name)
         self.kits.setCurrentIndex(max(self.kits.findData(chosen), 0))

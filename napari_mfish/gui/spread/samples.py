@@ -18,8 +18,6 @@ def simulated_spread() -> list[LayerData]:
 
 def _real_spread(key: str) -> list[LayerData]:
     path = wait_for(partial(fetch_adir, key), "Downloading the spread…")
-    if path is None:
-        return []
     show_info(f"{NOTICE} They are in {path.parent}.")
     return layers_of(path)
 

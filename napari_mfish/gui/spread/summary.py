@@ -54,9 +54,7 @@ class Summary(Step):
         self.karyotype.setText(result.iscn if len(result.iscn) < 22 else result.iscn.replace(",", ",\u200b"))
         self.karyotype.setVisible(bool(result.iscn))
         reasons = "; ".join(result.review_reasons)
-        self.warning.setText(
-            f"No karyotype. {' '.join(result.problems)}" if result.problems else f"Please review: {reasons}."
-        )
+        self.warning.setText(result.verdict if result.problems else f"Please review: {reasons}.")
         self.warning.setVisible(bool(reasons))
         details = [f"Kit: {result.kit.name}."] if result.kit else []
         if (truth := workspace.data(Role.TRUTH)) is not None and truth.shape == result.labels.shape:
@@ -66,7 +64,7 @@ class Summary(Step):
             details.append("The karyotype does not include your brush strokes.")
         self.details.setText(" ".join(details))
         self.legend.show_classes(result.species)
-        self.karyogram_button.setEnabled(bool(result.iscn))
+        self.karyogram_button.setEnabled(result.cell is not None)
 
     def save(self, parent: Path) -> None:
         """Write the result, with the label layer as it now is, into a folder under `parent`."""

@@ -1,17 +1,11 @@
-"""Reading one cell's karyotype string."""
+"""The chromosomes that a karyotype string asks the simulator for."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from napari_mfish.errors import InputError
-
-_SEX = ("X", "Y")
-_PARTNERS = {"t": 2, "ins": 2, "dic": 2, "r": 1, "del": 1}
-_REARRANGEMENT = re.compile(
-    r"(?P<extra>\+?)(der\((?P<derivative>\w+)\)(?=t|ins))?(?P<kind>t|ins|dic|r|del)\((?P<names>[\w;]+)\)"
-)
+from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, parse_iscn
 
 
 @dataclass(frozen=True)
@@ -34,28 +28,22 @@ class Rearrangement:
 
 def parse_karyotype(karyotype: str, names: Sequence[str]) -> tuple[list[str], list[Rearrangement]]:
     """The normal chromosomes and the rearrangements of a cell, in a species with those `names`."""
-    count, *findings = "".join(karyotype.split()).split(",")
-    if not count.isdecimal():
-        raise InputError(f"The karyotype '{karyotype}' must start with the number of chromosomes.")
-    changes = Counter(findings.pop(0) if findings and re.fullmatch("[XY]+", findings[0]) else "")
-    rearrangements = []
-    for finding in findings:
-        sign, name = finding[:1], finding[1:]
-        lost: tuple[str, ...] = ()
-        if sign == "+" and name in names:
-            changes[name] += 1
-        elif sign == "-" and name in names:
-            lost = (name,)
-        else:
-            rearrangements.append(_rearrangement(finding, names))
-            lost = () if sign == "+" else rearrangements[-1].sources
+    cell = parse_iscn(karyotype)
+    count, changes, rearrangements = cell.count, Counter(cell.sex), []
+    for change in cell.changes:
+        simulated = _rearrangement(change, names)
+        if change.kind == "gain":
+            changes.update(change.names)
+        elif change.kind != "loss":
+            rearrangements.append(simulated)
         # The sex field already lists only the normal sex chromosomes that are there.
-        changes.subtract(name for name in lost if name not in _SEX)
+        gone = change.names if change.kind == "ins" and not change.extra else change.replaces
+        changes.subtract(name for name in gone if name not in SEX_CHROMOSOMES)
 
-    autosomes = [name for name in names if name not in _SEX]
+    autosomes = [name for name in names if name not in SEX_CHROMOSOMES]
     besides = changes.total() + sum(rearrangement.count for rearrangement in rearrangements)
-    ploidy = max(2, round((int(count) - besides) / len(autosomes)))
-    if (total := ploidy * len(autosomes) + besides) != int(count):
+    ploidy = max(2, round((count - besides) / len(autosomes)))
+    if (total := ploidy * len(autosomes) + besides) != count:
         raise InputError(f"The karyotype '{karyotype}' adds up to {total} chromosomes, not {count}.")
     changes.update(autosomes * ploidy)
     if overdrawn := -changes:
@@ -65,11 +53,10 @@ def parse_karyotype(karyotype: str, names: Sequence[str]) -> tuple[list[str], li
     return [name for name in names for _ in range(changes[name])], rearrangements
 
 
-def _rearrangement(finding: str, names: Sequence[str]) -> Rearrangement:
-    if finding in ("+mar", "+ace"):
-        return Rearrangement(finding[1:])
-    if match := _REARRANGEMENT.fullmatch(finding):
-        kind, partners, derivative = match["kind"], tuple(match["names"].split(";")), match["derivative"]
-        if len(partners) == _PARTNERS[kind] and {*partners} <= {*names} and derivative in (None, *partners):
-            return Rearrangement(kind, partners, derivative)
-    raise InputError(f"Cannot simulate '{finding}': it is not a known finding on this kit's chromosomes.")
+def _rearrangement(change: Change, names: Sequence[str]) -> Rearrangement:
+    join = change.parts[0] if len(change.parts) == 1 else change
+    derivative = change.names[0] if change.parts else None
+    known = {*join.names} <= {*names} and derivative in (None, *join.names)
+    if not known or join.kind == "der" or (join.kind == "r" and not join.names):
+        raise InputError(f"Cannot simulate '{change}': it is not a known finding on this kit's chromosomes.")
+    return Rearrangement(join.kind, join.names, derivative)

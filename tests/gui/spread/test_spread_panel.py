@@ -9,9 +9,12 @@ from napari.utils.notifications import notification_manager
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
+from napari_mfish import InputError
 from napari_mfish.gui.launch import open_panel
 from napari_mfish.gui.spread.layer_data import Role
+from napari_mfish.gui.spread.reader import get_reader
 from napari_mfish.samples import adir
+from napari_mfish.samples.spread import simulate_spread
 from napari_mfish.spread.kit_table import find_kit
 
 LEFT = Qt.MouseButton.LeftButton
@@ -23,6 +26,11 @@ class Desk:
     def __init__(self, viewer, qtbot):
         self.viewer, self.qtbot = viewer, qtbot
         _, self.panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
+
+    def open_steps(self):
+        for section in self.panel.sections.values():
+            self.click(section.toggleButton())
+        self.qtbot.wait(350)
 
     def click(self, widget):
         self.qtbot.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
@@ -36,10 +44,9 @@ class Desk:
         return self.panel.workspace.find(role)
 
     def click_in_image(self, y, x):
-        canvas = self.viewer.window._qt_viewer.canvas
-        origin, unit = (np.array(canvas._map_canvas2world(point, canvas.view)) for point in ((0, 0), (100, 100)))
-        row, column = (100 * (np.array([y, x]) - origin) / (unit - origin)).round().astype(int).tolist()
-        self.qtbot.mouseClick(canvas.native, LEFT, pos=QPoint(column, row))
+        canvas, camera = self.viewer.window._qt_viewer.canvas.native, self.viewer.scene.camera
+        down, right = (camera.zoom * (np.array([y, x]) - camera.center[1:])).round().astype(int).tolist()
+        self.qtbot.mouseClick(canvas, LEFT, pos=canvas.rect().center() + QPoint(right, down))
         self.settle()
 
     @property
@@ -55,12 +62,13 @@ def desk(make_napari_viewer, qtbot):
 @pytest.fixture
 def opened(desk):
     desk.viewer.open_sample("napari-mfish", "spread")
+    desk.open_steps()
     return desk
 
 
 def test_dropping_the_planes_gives_one_layer_a_channel_and_the_truth(desk, sample, save_planes, tmp_path):
     save_planes(sample, tmp_path)
-    desk.viewer.open(sorted(tmp_path.glob("*.tif")))
+    desk.viewer.open(sorted(tmp_path.glob("*.tif")), plugin="napari-mfish")
     *channels, truth = desk.viewer.layers
     assert [layer.name for layer in channels] == ["DAPI", *sample.spread.fluors]
     assert {layer.blending for layer in channels} == {"additive"}
@@ -68,10 +76,9 @@ def test_dropping_the_planes_gives_one_layer_a_channel_and_the_truth(desk, sampl
     assert desk.panel.spreads.currentText() == "cell"
 
 
-def test_another_tiff_is_left_to_napari(desk, tmp_path):
+def test_another_tiff_is_left_to_napari(tmp_path):
     tifffile.imwrite(tmp_path / "photo.tif", np.zeros((70, 70), np.uint8))
-    desk.viewer.open(tmp_path / "photo.tif")
-    assert [layer.name for layer in desk.viewer.layers] == ["photo"]
+    assert get_reader(str(tmp_path / "photo.tif")) is None
 
 
 def test_one_click_gives_the_karyotype_and_the_karyogram(opened, sample_result):
@@ -90,10 +97,14 @@ def test_one_click_gives_the_karyotype_and_the_karyogram(opened, sample_result):
 @pytest.mark.parametrize("source", ["simulated", "real"])
 def test_the_steps_work_by_mouse(desk, sample, save_planes, tmp_path, request, source):
     real = source == "real"
-    desk.viewer.open(request.getfixturevalue("real_data") / "adir/V13__XY/V1301XYD.tif" if real else save_planes(sample, tmp_path))
+    dapi = (
+        request.getfixturevalue("real_data") / "adir/V13__XY/V1301XYD.tif"
+        if real
+        else save_planes(sample, tmp_path)
+    )
+    desk.viewer.open(dapi, plugin="napari-mfish")
     panel = desk.panel
-    for section in panel.sections.values():
-        desk.click(section.toggleButton())
+    desk.open_steps()
     desk.click(panel.mask_step.find_button)
     assert desk.layer(Role.MASK).data.any()
     desk.click(panel.training_step.draw_button)
@@ -156,11 +167,13 @@ def test_shifts_are_shown_and_can_be_nudged(opened, sample):
     assert opened.panel.workspace.result.shifts["Far Red"][0] == pytest.approx(down.value())
 
 
-def test_a_wrong_kit_is_stated_in_place_of_a_karyotype(opened):
-    opened.qtbot.keyClicks(opened.panel.kits, "PSI")
-    opened.click(opened.panel.analyse_button)
-    assert "They would fit Vysis" in opened.panel.summary.warning.text()
-    assert not opened.panel.summary.karyotype.isVisible()
+def test_a_wrong_kit_is_stated_in_place_of_a_karyotype(desk, save_planes, tmp_path):
+    desk.panel.open([save_planes(simulate_spread(seed=2), tmp_path)])
+    desk.settle()
+    desk.qtbot.keyClicks(desk.panel.kits, "PSI")
+    desk.click(desk.panel.analyse_button)
+    assert "They would fit Vysis" in desk.panel.summary.warning.text()
+    assert not desk.panel.summary.karyotype.isVisible()
 
 
 def test_a_kit_is_learned_checked_and_saved_in_the_editor(opened):
@@ -184,6 +197,7 @@ def test_a_step_that_cannot_run_says_what_it_needs(desk):
     desk.click(desk.panel.analyse_button)
     assert "Drop an M-FISH image" in desk.message
     desk.viewer.open_sample("napari-mfish", "spread")
+    desk.open_steps()
     desk.click(desk.panel.classify_step.classify_button)
     assert "needs training pixels" in desk.message
 
@@ -210,35 +224,45 @@ def test_renamed_and_deleted_layers_do_no_harm(opened):
 
 def test_every_control_has_a_tooltip(opened):
     opened.settle()
-    controls = [c for kind in (QAbstractButton, QAbstractSpinBox, QComboBox) for c in opened.panel.findChildren(kind)]
+    controls = [
+        c for kind in (QAbstractButton, QAbstractSpinBox, QComboBox) for c in opened.panel.findChildren(kind)
+    ]
     assert len(controls) > 70
     assert [control for control in controls if not control.toolTip()] == []
 
 
-def test_the_command_opens_its_files_and_names_a_bad_one(make_napari_viewer, sample, save_planes, tmp_path):
+def test_the_command_opens_its_files_and_names_a_bad_one(
+    make_napari_viewer, qtbot, sample, save_planes, tmp_path
+):
     viewer = make_napari_viewer()
     for name in ("one", "two"):
         save_planes(sample, tmp_path, name)
     (tmp_path / "torn.tif").write_bytes(b"II")
     open_panel(viewer, [tmp_path])
     _, panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
+    qtbot.waitUntil(lambda: not panel.status.busy, timeout=30_000)
     assert "torn.tif" in panel.status.message.text()
     assert panel.spreads.count() == 2
     assert sum(layer.visible for layer in viewer.layers) == 6
 
 
-def test_a_real_sample_is_downloaded_with_its_notice(desk, sample, save_planes, local_server, tmp_path, monkeypatch):
+def test_a_real_sample_is_downloaded_with_its_notice(
+    desk, sample, save_planes, local_server, tmp_path, monkeypatch
+):
     served = tmp_path / "served"
     save_planes(sample, served / "V13__XY", "V1306XY")
     (served / "README.TXT").write_text("licence")
     files = [file for file in served.rglob("*") if file.is_file()]
-    lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()} {file.relative_to(served).as_posix()}" for file in files]
+    lines = [
+        f"{hashlib.sha256(file.read_bytes()).hexdigest()} {file.relative_to(served).as_posix()}"
+        for file in files
+    ]
     (tmp_path / "sums").write_text("\n".join(lines))
     monkeypatch.setattr(adir, "CHECKSUMS", tmp_path / "sums")
 
     monkeypatch.setattr(adir, "BASE_URL", local_server(tmp_path / "nothing"))
-    assert desk.viewer.open_sample("napari-mfish", "V1306XY") == []
-    assert "needs an internet connection" in notification_manager.records[-1].message
+    with pytest.raises(InputError, match="needs an internet connection"):
+        desk.viewer.open_sample("napari-mfish", "V1306XY")
     monkeypatch.setattr(adir, "BASE_URL", local_server(served))
     assert len(desk.viewer.open_sample("napari-mfish", "V1306XY")) == 7
     assert "Copyright (c) 2000 Advanced Digital Imaging Research" in notification_manager.records[-1].message

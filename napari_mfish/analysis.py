@@ -111,7 +111,7 @@ def complete(steps: Steps, progress: Progress = silent) -> Result:
         progress(0.7, "Tidying")
         tidied = tidy(steps.pixels, solved.evidence, steps.species, steps.picked_kinds)
         labels, confidence = tidied.labels, tidied.confidence
-        if left_out := sum(0.1 < one.belongs <= 0.5 for one in tidied.objects):
+        if left_out := sum(0.15 < one.belongs <= 0.5 for one in tidied.objects):
             doubts.append(f"{left_out} object(s) left out as debris may be chromosomes")
         progress(0.9, "Karyotyping")
         cell = Cell(describe_chromosomes(tidied, steps.pixels, steps.framing, steps.species), steps.species)

@@ -62,12 +62,11 @@ def _is_painted(
     called: Called, cell: list[Called], colours: NDArray[np.float32], species: tuple[ChromosomeClass, ...]
 ) -> bool:
     """False for a marker: no fluor is plainly on, and the cell has no place for its class either."""
-
-    def family(chromosome: Called) -> int:
-        return min(chromosome.stretches[0].kind, len(species) - 2)  # X and Y fill the same places
-
-    kin = sum(family(other) == family(called) for other in cell if len(other.stretches) == 1)
-    return bool(colours.max(axis=1).mean() > _PLAINLY_ON or kin <= ploidy(len(cell), len(species)))
+    if colours.max(axis=1).mean() > _PLAINLY_ON:
+        return True
+    x = len(species) - 2  # X and Y fill the same places
+    kinds = [min(other.stretches[0].kind, x) for other in cell if len(other.stretches) == 1]
+    return kinds.count(min(called.stretches[0].kind, x)) <= ploidy(len(cell), len(species))
 
 
 def _shortened(called: Called, sizes: Sizes) -> float:

@@ -30,6 +30,8 @@ _REARRANGED_COST = 9.5
 _FURTHER_ORIGIN_COST = 2.0
 _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
 _CHROMOSOME_COST = 1.0
+_WELCOME = 2.0
+_SEAMLESS = 5.0  # a link's log odds above which a cut through it stays in doubt
 _LONE_DOUBLE = 1.5  # times the class's area, and the lead in colour, that make an object two homologues
 _LONE_LEAD = 0.2
 _DOUBLE = 1.65
@@ -139,6 +141,10 @@ class _Search:
         self._pieces, self._sizes = pieces, sizes
         self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
         self._owner = {piece: group for group in groups for piece in group}
+        # A class that lacks a homologue welcomes a whole one, which parts two that touch end to end.
+        plain = [pieces.kind(group) for group in groups if len({pieces.origins[i] for i in group}) == 1]
+        self._welcome = _WELCOME * (np.bincount(plain, minlength=len(sizes.areas)) < 2)
+        self._welcome[-2:] = 0
         self._score = cache(self._as_one_chromosome)
 
     def improve(self) -> list[Group]:
@@ -157,7 +163,9 @@ class _Search:
 
     def margin(self, group: Group) -> float:
         recounts = (move for move in self._moves(group) if len(move.before) != len(move.after))
-        return min((-move.gain for move in recounts), default=math.inf)
+        cut = (link for a in group for b, link in self._pieces.links[a].items() if b not in group)
+        margins = (*(-move.gain for move in recounts), *(_SEAMLESS - link.odds for link in cut))
+        return min(margins, default=math.inf)
 
     def _as_one_chromosome(self, group: Group) -> float:
         pieces = self._pieces
@@ -165,7 +173,7 @@ class _Search:
             return -math.inf
         area = pieces.area(group)
         size = self._sizes.likelihood(area, partial=bool(group & pieces.cut_off))
-        normal = sum((pieces.colours[piece] for piece in group), size).max()
+        normal = sum((pieces.colours[piece] for piece in group), size + self._welcome).max()
         # A rearranged chromosome may be any size, but for a crumb or a giant.
         origins = len({pieces.origins[piece] for piece in group})
         odd_size = _CRUMB_COST * max(math.log(self._smallest / area), 0) + _GIANT_COST * max(

@@ -13,7 +13,7 @@ from napari_mfish.spread.survey import Survey, survey_cell
 
 _FEWEST_CHROMOSOMES = 0.4  # of a diploid cell
 _ABOUT_AS_GOOD, _BETTER = 0.1, 0.03  # in agreement
-_DECISIVE = 2.0  # in log odds from sizes
+_DECISIVE = 3.0  # in log odds from sizes
 _LEAST_AGREEMENT = 0.6
 _LEAST_CONTRAST = 0.4  # between a fluor's painted and unpainted chromosomes
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.scale import resize_labels
+from napari_mfish.spread.scale import nearest_marked, resize_labels
 
 T = TypeVar("T", bound=np.generic)
 
@@ -25,10 +24,8 @@ class Framing:
     @classmethod
     def of(cls, pixels: Pixels, mask: NDArray[np.bool_]) -> "Framing":
         # A pixel of the rim, or one that the user added, goes with the nearest chromatin.
-        outside = (~pixels.mask).view(np.uint8)
-        _, nearest = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
         frame = mask.shape[0], mask.shape[1]
-        rows = resize_labels(nearest, frame)[mask].astype(np.intp) - 1
+        rows = resize_labels(nearest_marked(pixels.mask), frame)[mask].astype(np.intp)
         return cls(frame, np.argwhere(mask), rows, pixels)
 
     def image(self, values: NDArray[T]) -> NDArray[T]:

@@ -12,6 +12,7 @@ from napari_mfish.spread.genome import ChromosomeClass
 Floats = NDArray[np.float64]
 
 _MOST_COPIES = 8
+_STRAY = 0.4  # below 1, because dropping a real third copy as debris is the worse mistake
 _MOST_FROM_SIZE = 8.0  # in log odds
 
 
@@ -73,18 +74,24 @@ def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
     lost = np.clip(1 - count / (sets * (classes - 1)), 0, 0.5)
     gained = 0.015 if sets == 2 else 0.2
     autosome = np.where(copies < sets, (0.04 + 1.5 * lost) ** (sets - copies), gained ** (copies - sets))
-    x = gained ** np.maximum(copies - sets, 0) * np.where(copies, 1, 0.03 + lost)
-    y = gained ** np.maximum(copies - sets + 1, 0)
-    priors = np.array([*[autosome] * (classes - 2), x, y]) * np.cumprod(np.maximum(copies, 1))
+    orderings = np.cumprod(np.maximum(copies, 1))
+
+    def priors(x_copies: float, y_copies: float) -> Floats:
+        """X and Y share their places, so what one has taken is lost to the other."""
+        x = gained ** np.maximum(copies - max(sets - y_copies, 1), 0) * np.where(copies, 1, 0.03 + lost)
+        y = gained ** np.maximum(copies - max(sets - max(x_copies, 1), 0), 0)
+        return np.array([*[autosome] * (classes - 2), x, y]) * orderings
 
     # Belief propagation: each class tells each chromosome how much room the others leave for it.
     room = np.ones_like(likelihoods)
     own = softmax(likelihoods, axis=1) + 1e-12
-    stray = np.exp(-belonging)[:, None]
+    stray = _STRAY * np.exp(-belonging)[:, None]
     for _ in range(25):
         belief = own * room
-        elsewhere = np.maximum(belief.sum(axis=1, keepdims=True) - belief, 1e-9 * belief) + stray
-        room = np.sqrt(room * _room_left(own / elsewhere, priors))
+        total = belief.sum(axis=1, keepdims=True)
+        sex_copies = (belief[:, -2:] / (total + stray)).sum(axis=0)
+        claims = own / (np.maximum(total - belief, 1e-9 * belief) + stray)
+        room = np.sqrt(room * _room_left(claims, priors(*sex_copies)))
     return own * room / ((own * room).sum(axis=1, keepdims=True) + stray)
 
 

@@ -37,6 +37,12 @@ def resize_labels(labels: NDArray[Value], shape: tuple[int, int]) -> NDArray[Val
     return cv2.resize(labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
+def nearest_marked(marked: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """For each pixel, the position of the nearest `marked` one among those, counted row by row."""
+    others = (~marked).view(np.uint8)
+    return cv2.distanceTransformWithLabels(others, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)[1] - 1
+
+
 def blob_response(plane: Plane, width: float) -> Plane:
     """A band-pass that answers most to things `width` pixels wide."""
     fine = blur(plane, width / _WIDTH_PER_BLUR / 1.25)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from napari_mfish.compiled import kernel
 from napari_mfish.spread.bodies import Body
@@ -51,12 +51,12 @@ class Profile:
         touching = expit(pixels.contact[rows])
         trust = (~body.shared * (1 - 0.9 * touching))[:, None] / np.quantile(axis.widths, 0.7).clip(1)
         widths = np.maximum(axis.widths, 1)
-        plain = axis.sums(np.stack([trust[:, 0], pixels.centromere[rows] + 9, touching], axis=1))
+        plain = axis.sums(np.stack([trust[:, 0], expit(pixels.centromere[rows]), touching], axis=1))
         return cls(
             plain[:, 0],
             axis.sums(trust * evidence[rows]),
             axis.sums(trust * pixels.colours[rows]),
-            plain[:, 1] / widths - 9,
+            logit(np.clip(plain[:, 1] / widths, 1e-4, 0.999)),
             plain[:, 2] / widths,
             axis.widths.astype(float),
             noise,
@@ -93,7 +93,7 @@ def _thinnest_flare(stretches: list[Stretch]) -> int | None:
         index
         for index in range(1, len(stretches) - 1)
         if stretches[index - 1].kind != stretches[index + 1].kind
-        and lengths[index] < min(_WIDEST_FLARE * WIDTH, max(lengths[index - 1], lengths[index + 1]))
+        and lengths[index] < min(_WIDEST_FLARE * WIDTH, lengths[index - 1], lengths[index + 1])
     ]
     return min(flares, key=lengths.__getitem__, default=None)
 

@@ -114,7 +114,9 @@ class Steps:
 
     @cached_property
     def problems(self) -> tuple[str, ...]:
-        return tuple(diagnose(self.survey, known_kits().values())) if self.kit else ()
+        # A kit that was recognised has been weighed against the others already.
+        others = known_kits().values() if self.settings.kit else ()
+        return tuple(diagnose(self.survey, others)) if self.kit else ()
 
     @cached_property
     def species(self) -> tuple[ChromosomeClass, ...]:

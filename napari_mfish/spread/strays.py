@@ -20,13 +20,15 @@ def signs_of_belonging(
     from_centre = np.hypot(*(middles - np.median(middles, axis=0)).T)
     remoteness = from_centre / max(np.median(from_centre), 1)
     solidity = np.array([pixels.solidity[one.rows].mean() for one in found])
+    best = evidence.max(axis=1)
     return [
         {
             "doubt": np.log(1.002 - expit(pixels.belief[one.rows]).mean()),
             "solidity": max(solid - np.median(solidity), 0),
             "remoteness": np.clip(far - 1.5, 0, 2),
             "at_edge": pixels.at_edge(one.rows),
-            "off_colour": np.sqrt(max(-evidence[one.rows].max(axis=1).mean(), 0)),
+            "off_colour": np.sqrt(max(-best[one.rows].mean(), 0)),
+            "greyness": 1 - np.abs(2 * pixels.colours[one.rows] - 1).mean(),
             "smallness": max(np.log(sizes.areas.min() / one.area), 0),
             "centromere": np.clip(pixels.centromere[one.rows].max(), -4, 1),
         }

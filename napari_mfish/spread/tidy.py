@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from napari_mfish.errors import InputError
 from napari_mfish.spread.assembly import Assembled, assemble
-from napari_mfish.spread.bodies import Body, complete_bodies
+from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
@@ -72,18 +72,16 @@ def tidy(
         for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)
     ]
 
-    called = []
-    for index, body in enumerate(bodies):
-        if objects[index].belongs > 0.5:
-            stretches, suspected = readings[index]
-            if len(stretches) == 1:
-                stretches = [_whole(found[index], profiles[index], probabilities[index], suspected, sizes)]
-            stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
-            called.append(
-                Called(body, profiles[index], stretches, suspected, found[index].area, found[index].margin)
-            )
-    if not called:
+    kept = [index for index, one in enumerate(objects) if one.belongs > 0.5]
+    if not kept:
         raise InputError("no chromosomes were found.")
+    called = []
+    for index, body in zip(kept, mark_crossings([(bodies[i].rows, bodies[i].axis) for i in kept]), strict=True):
+        one, profile, (stretches, suspected) = found[index], profiles[index], readings[index]
+        if len(stretches) == 1:
+            stretches = [_whole(one, profile, probabilities[index], suspected, sizes)]
+        stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
+        called.append(Called(body, profile, stretches, suspected, one.area, one.margin))
     return Tidied(called, objects, sizes, *_paint(called, species, len(pixels)))
 
 

@@ -132,7 +132,7 @@ def test_listed_pieces_have_exactly_the_length_asked_for():
         ("XY", "must start with the number"),
         ("47,XY,+23", "'\\+23'"),
         ("47,XY,+?13", "'\\+\\?13'"),
-        ("46,XY,t(9)", "Cannot simulate"),
+        ("46,XY,t(9)", "not a finding"),
         ("46,XY,der(4)t(9;22)", "Cannot simulate"),
         ([], "at least one chromosome"),
         ([[]], "at least one piece"),

@@ -57,6 +57,6 @@ def _rearrangement(change: Change, names: Sequence[str]) -> Rearrangement:
     join = change.parts[0] if len(change.parts) == 1 else change
     derivative = change.names[0] if change.parts else None
     known = {*join.names} <= {*names} and derivative in (None, *join.names)
-    if not known or join.kind == "der" or (join.kind == "r" and not join.names):
+    if change.doubtful or not known or join.kind == "der" or (join.kind == "r" and not join.names):
         raise InputError(f"Cannot simulate '{change}': it is not a known finding on this kit's chromosomes.")
     return Rearrangement(join.kind, join.names, derivative)

@@ -17,12 +17,17 @@ NETWORK, WEIGHTS = "network.onnx", "weights.json"
 
 def fitted_file(name: str) -> Path:
     """`NAPARI_MFISH_MODEL` names a folder of refitted files, as cross-validation does."""
-    return Path(os.environ.get("NAPARI_MFISH_MODEL") or SHIPPED, name)
+    return _joined(os.environ.get("NAPARI_MFISH_MODEL"), name)
 
 
 def log_odds(rule: Rule, signs: Signs) -> float:
     weights = _weights(fitted_file(WEIGHTS))[rule]
     return weights["bias"] + sum(weights.get(name, 0) * value for name, value in signs.items())
+
+
+@cache
+def _joined(folder: str | None, name: str) -> Path:
+    return Path(folder or SHIPPED, name)
 
 
 @cache

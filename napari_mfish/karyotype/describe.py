@@ -10,11 +10,12 @@ from napari_mfish.karyotype.chromosome import Chromosome, Segment
 from napari_mfish.spread.framing import Framing
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
+from napari_mfish.spread.mixture import PLAINLY_OFF, PLAINLY_ON
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called, Tidied
 
-_PLAINLY_ON = 0.6
+_GREY = 0.12  # the mean distance from one half, where no fluor is plainly on or off
 _DELETED = 5.0  # deviations below the class's size
 _DELETED_IF_CROWDED = 3.0  # deviations more
 _JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
@@ -61,8 +62,10 @@ def _segment(stretch: Stretch, length: int, species: tuple[ChromosomeClass, ...]
 def _is_painted(
     called: Called, cell: list[Called], colours: NDArray[np.float32], species: tuple[ChromosomeClass, ...]
 ) -> bool:
-    """False for a marker: no fluor is plainly on, and the cell has no place for its class either."""
-    if colours.max(axis=1).mean() > _PLAINLY_ON:
+    """False for a marker: it has no colour, or a faint one for whose class the cell has no place."""
+    if np.abs(colours - 0.5).mean() < _GREY or colours.max(axis=1).mean() < PLAINLY_OFF:
+        return False
+    if colours.max(axis=1).mean() > PLAINLY_ON:
         return True
     x = len(species) - 2  # X and Y fill the same places
     kinds = [min(other.stretches[0].kind, x) for other in cell if len(other.stretches) == 1]

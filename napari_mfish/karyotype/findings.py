@@ -14,7 +14,8 @@ from napari_mfish.spread.homologues import ploidy
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
-_TOO_MANY_DOUBTS, _TOO_OFTEN_WRONG = 8, 0.08
+_TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many if many findings are in doubt too
+_MANY_DOUBTS = 8
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ class Cell:
         """Why no karyotype should be read off this cell, if that is so."""
         doubtful = sum(finding.change.doubtful for finding in self.findings)
         wrong = sum(1 - chromosome.confidence for chromosome in self.chromosomes)
-        if doubtful < _TOO_MANY_DOUBTS or wrong < _TOO_OFTEN_WRONG * len(self.chromosomes):
+        tolerated = _TOO_OFTEN_WRONG / (2 if doubtful >= _MANY_DOUBTS else 1)
+        if wrong < tolerated * len(self.chromosomes):
             return ()
         return (
             f"About {wrong:.0f} of the {len(self.chromosomes)} chromosomes are likely to be wrong, and "

@@ -39,7 +39,9 @@ def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
         if len(near) or gaps.any():
             low, high = axis.points.min(axis=0) - 2 * WIDTH, axis.points.max(axis=0) + 2 * WIDTH
             y, x = pixels.places.T
-            others = np.flatnonzero((y > low[0]) & (y < high[0]) & (x > low[1]) & (x < high[1]) & (owner != index))
+            others = np.flatnonzero(
+                (y > low[0]) & (y < high[0]) & (x > low[1]) & (x < high[1]) & (owner != index)
+            )
             covered, steps = axis.covers(pixels.places[others], beyond_ends=WIDTH)
             adjoining = np.isin(patch[others], near)
             claimed = (covered & (adjoining | gaps[steps])) | (adjoining & (nearest[others] == index))

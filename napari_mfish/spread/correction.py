@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_mfish.errors import InputError
 from napari_mfish.spread.bleed import unmixing_matrix
 from napari_mfish.spread.registration import measure_shifts, shift_back
 from napari_mfish.spread.scale import (
@@ -22,6 +23,8 @@ from napari_mfish.spread.scale import (
 from napari_mfish.spread.spread import Spread
 
 _PEAK_OF_UNIT_CHROMOSOME = 0.16
+_NARROWEST = 4  # px
+_LARGEST_GRID = (650 * WIDTH) ** 2
 _USUAL_DAPI = 0.6
 _BACKGROUND_STEP = 4  # the background is smooth, so it is found on a grid this much coarser
 
@@ -50,7 +53,12 @@ class Planes:
 
 def correct_planes(spread: Spread, *, shifts: Mapping[str, tuple[float, float]] | None = None) -> Planes:
     """Correct `spread`. A fluor named in `shifts` is moved by that much and not by what is measured."""
-    zoom = WIDTH / chromosome_width(spread.dapi.astype(np.float32))
+    width = chromosome_width(spread.dapi.astype(np.float32))
+    if width < _NARROWEST:  # where the strongest pattern is this fine, it is noise
+        raise InputError(f"no chromosomes were found. They must be at least {_NARROWEST} pixels wide.")
+    zoom = WIDTH / width
+    if spread.dapi.size * zoom**2 > _LARGEST_GRID:
+        raise InputError("the field is over 650 chromosome widths across. Crop it to the metaphase.")
     shape = round(spread.shape[0] * zoom), round(spread.shape[1] * zoom)
     pixel = np.divide(spread.shape, shape)
 

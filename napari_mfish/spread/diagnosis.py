@@ -52,7 +52,10 @@ def diagnose(survey: Survey, others: Iterable[Kit]) -> list[str]:
     kit, agreement, count = survey.kit, survey.agreement(survey.kit), round(survey.belongs.sum())
     if count < _FEWEST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
         return [f"Only {count} chromosomes were found: this is not a whole metaphase."]
-    if dead := _dead_fluors(survey):
+    dead = _dead_fluors(survey)
+    if len(dead) > len(kit.fluors) / 2:
+        return ["The paints are too weak or too mixed to tell one chromosome from another."]
+    if dead:
         return [
             f"The {fluor} plane shows no painted chromosomes, although the kit uses it." for fluor in dead
         ]

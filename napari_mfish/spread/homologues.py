@@ -12,7 +12,6 @@ from napari_mfish.spread.genome import ChromosomeClass
 Floats = NDArray[np.float64]
 
 _MOST_COPIES = 8
-_STRAY = 0.4  # below 1, because dropping a real third copy as debris is the worse mistake
 _MOST_FROM_SIZE = 8.0  # in log odds
 
 
@@ -85,7 +84,7 @@ def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
     # Belief propagation: each class tells each chromosome how much room the others leave for it.
     room = np.ones_like(likelihoods)
     own = softmax(likelihoods, axis=1) + 1e-12
-    stray = _STRAY * np.exp(-belonging)[:, None]
+    stray = np.exp(-belonging)[:, None]
     for _ in range(25):
         belief = own * room
         total = belief.sum(axis=1, keepdims=True)

@@ -12,6 +12,9 @@ Evidence = NDArray[np.float32]
 MOTTLED = 0.15
 """The variance of colour above which a chromosome is hardly of one class."""
 
+PLAINLY_OFF, PLAINLY_ON = 0.3, 0.6
+"""A marker stays below the first in every fluor, and a well painted chromosome passes the second in one."""
+
 _COLOUR_WEIGHT = 7.0  # so that one wrong fluor costs about 9 in log odds
 _COLOUR_SLACK = 0.3
 _FULL_AREA = 2.0  # squared widths

@@ -27,8 +27,8 @@ def signs_of_belonging(
             "solidity": max(solid - np.median(solidity), 0),
             "remoteness": np.clip(far - 1.5, 0, 2),
             "at_edge": pixels.at_edge(one.rows),
-            "off_colour": np.sqrt(max(-best[one.rows].mean(), 0)),
-            "greyness": 1 - np.abs(2 * pixels.colours[one.rows] - 1).mean(),
+            # Capped, since a marker has no class's colour either.
+            "off_colour": np.sqrt(np.clip(-best[one.rows].mean(), 0, 0.25)),
             "smallness": max(np.log(sizes.areas.min() / one.area), 0),
             "centromere": np.clip(pixels.centromere[one.rows].max(), -4, 1),
         }

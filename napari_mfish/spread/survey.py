@@ -9,7 +9,14 @@ from napari_mfish.spread.assembly import assemble
 from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.kit import Kit
-from napari_mfish.spread.mixture import MOTTLED, Evidence, adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.mixture import (
+    MOTTLED,
+    PLAINLY_ON,
+    Evidence,
+    adapt_centres,
+    colour_evidence,
+    colour_likelihood,
+)
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.strays import signs_of_belonging
 
@@ -24,7 +31,7 @@ class Survey:
     rows: list[Rows]
     areas: Floats
     colours: Floats  # (chromosome, fluor)
-    plainness: Floats  # near 1 for one of a single colour, as against a derivative or a tangle
+    plainness: Floats  # near 1 for one of a single colour, as against a derivative, a tangle or debris
     probabilities: Floats  # (chromosome, class)
 
     def agreement(self, kit: Kit) -> float:
@@ -62,6 +69,7 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     areas = np.array([chromosome.area for chromosome in found])
     colours = np.array([pixels.colours[own].mean(axis=0) for own in rows], float)
     plainness = np.exp(-((np.array([pixels.colours[own].var(axis=0).sum() for own in rows]) / MOTTLED) ** 2))
+    plainness *= colours.max(axis=1) > PLAINLY_ON
     by_size = np.array([sizes.likelihood(c.area, partial=pixels.at_edge(c.rows)) for c in found])
 
     centres = kit.colours

@@ -12,12 +12,13 @@ from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
-from napari_mfish.spread.mixture import Evidence, colour_likelihood
+from napari_mfish.spread.mixture import PLAINLY_OFF, Evidence, colour_likelihood
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.segments import Profile, Stretch, find_stretches, fuse
 from napari_mfish.spread.strays import signs_of_belonging
 
 NO_PICK = -1
+_BENEFIT, _MORE_BENEFIT = 0.7, 2.5  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,14 @@ def tidy(
     signs = signs_of_belonging(found, pixels, evidence, sizes)
     picked = np.array([(picks[one.rows] != NO_PICK).any() for one in found])
     belonging = np.where(picked, 20, [log_odds("chromosome", own) for own in signs])
-    probabilities = class_probabilities(likelihoods, belonging)
+    # Dropping a real third copy as debris is the worse mistake, so what has a class's very colour and size
+    # is given the benefit of the doubt.
+    flawless = (likelihoods.max(axis=1) > -2) & [own["off_colour"] < 0.3 for own in signs]
+    # So is what takes no paint at all: a marker is no surplus copy of any class.
+    blank = np.array([pixels.colours[one.rows].mean(axis=0).max() < PLAINLY_OFF for one in found])
+    probabilities = class_probabilities(
+        likelihoods, belonging + np.where(flawless | blank, _MORE_BENEFIT, _BENEFIT)
+    )
     objects = [
         Object(*each)
         for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)
@@ -76,10 +84,15 @@ def tidy(
     if not kept:
         raise InputError("no chromosomes were found.")
     called = []
-    for index, body in zip(kept, mark_crossings([(bodies[i].rows, bodies[i].axis) for i in kept]), strict=True):
+    for index, body in zip(
+        kept, mark_crossings([(bodies[i].rows, bodies[i].axis) for i in kept]), strict=True
+    ):
         one, profile, (stretches, suspected) = found[index], profiles[index], readings[index]
         if len(stretches) == 1:
             stretches = [_whole(one, profile, probabilities[index], suspected, sizes)]
+        # It is no surer than that it is a chromosome at all, leaving aside how well it would fill a gap.
+        real = float(expit(belonging[index] + 1))
+        stretches = [replace(stretch, confidence=min(stretch.confidence, real)) for stretch in stretches]
         stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
         called.append(Called(body, profile, stretches, suspected, one.area, one.margin))
     return Tidied(called, objects, sizes, *_paint(called, species, len(pixels)))

@@ -125,9 +125,9 @@ def write_fits(rows: dict, levels: dict, without: str, model: Path, kits: Path) 
 
 def simulated(seed: int) -> tuple[Spread, np.ndarray]:
     a, b, c, d, e, f, g, h = np.random.default_rng(seed).permutation(np.arange(1, 23))[:8]
-    conditions = Conditions(paint_variation=0.3, noise=1.5)
+    conditions = Conditions(paint_variation=0.3, noise=1.5, debris=5)
     simulation = simulate_spread(
-        None, f"46,XY,t({a};{b}),ins({c};{d}),dic({e};{f}),t({g};{h}),+mar", seed=seed, conditions=conditions
+        None, f"45,XY,t({a};{b}),ins({c};{d}),dic({e};{f}),t({g};{h})", seed=seed, conditions=conditions
     )
     return simulation.spread, simulation.truth
 

@@ -8,13 +8,14 @@ from scipy.ndimage import gaussian_filter1d
 
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, ploidy
+from napari_mfish.spread.mixture import PLAINLY_OFF
 from napari_mfish.spread.scale import WIDTH
 from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called
 
 _STUNTED = 0.6  # of the class's area
 _CENTRIC = -1.5  # these four are the network's log odds of a centromere
-_IF_CLASS_IS_SHORT = 4.0
+_IF_EXPECTED = 4.0
 _IF_PARTNER_IS_SHORT = 2.0
 _SECOND_CENTROMERE = -3.0
 
@@ -52,7 +53,12 @@ def place_centromeres(
         elif not stunted[index]:
             steps = [_at_usual_place(odds, species[chromosome.stretches[0].kind].short_arm)]
         else:
-            centric = odds.max() > _CENTRIC - _IF_CLASS_IS_SHORT * bool(kinds & wanting)
+            # A fragment would have its chromosome's colour, so what has none is more likely a marker.
+            blank = (
+                chromosome.profile.mean(chromosome.profile.colours, chromosome.stretches[0]).max()
+                < PLAINLY_OFF
+            )
+            centric = odds.max() > _CENTRIC - _IF_EXPECTED * bool(blank or kinds & wanting)
             steps = [int(odds.argmax())] if centric else []
         placed[index] = tuple((step + 0.5) / len(odds) for step in steps)
     return [placed[index] for index in range(len(cell))]

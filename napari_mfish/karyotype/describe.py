@@ -10,7 +10,7 @@ from napari_mfish.karyotype.chromosome import Chromosome, Segment
 from napari_mfish.spread.framing import Framing
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
-from napari_mfish.spread.mixture import PLAINLY_OFF, PLAINLY_ON
+from napari_mfish.spread.mixture import PLAINLY_ON, is_blank
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called, Tidied
@@ -63,7 +63,7 @@ def _is_painted(
     called: Called, cell: list[Called], colours: NDArray[np.float32], species: tuple[ChromosomeClass, ...]
 ) -> bool:
     """False for a marker: it has no colour, or a faint one for whose class the cell has no place."""
-    if np.abs(colours - 0.5).mean() < _GREY or colours.max(axis=1).mean() < PLAINLY_OFF:
+    if np.abs(colours - 0.5).mean() < _GREY or is_blank(colours):
         return False
     if colours.max(axis=1).mean() > PLAINLY_ON:
         return True

@@ -14,8 +14,8 @@ from napari_mfish.spread.homologues import ploidy
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
-_TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many if many findings are in doubt too
-_MANY_DOUBTS = 8
+_TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many in a cell with many findings
+_MANY_DOUBTS, _MANY_FINDINGS = 8, 12
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ class Cell:
         """Why no karyotype should be read off this cell, if that is so."""
         doubtful = sum(finding.change.doubtful for finding in self.findings)
         wrong = sum(1 - chromosome.confidence for chromosome in self.chromosomes)
-        tolerated = _TOO_OFTEN_WRONG / (2 if doubtful >= _MANY_DOUBTS else 1)
+        tolerated = _TOO_OFTEN_WRONG / (
+            2 if doubtful >= _MANY_DOUBTS or len(self.findings) >= _MANY_FINDINGS else 1
+        )
         if wrong < tolerated * len(self.chromosomes):
             return ()
         return (

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.homologues import Sizes
+from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.links import Link, find_links
 from napari_mfish.spread.mixture import MOTTLED, Evidence, colour_likelihood
 from napari_mfish.spread.pieces import cut_pieces
@@ -30,7 +31,7 @@ _REARRANGED_COST = 9.5
 _FURTHER_ORIGIN_COST = 2.0
 _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
 _CHROMOSOME_COST = 1.0
-_WELCOME = 2.0
+_WELCOME, _SURPLUS_COST = 2.0, 1.0
 _SEAMLESS = 5.0  # a link's log odds above which a cut through it stays in doubt
 _LONE_DOUBLE = 1.5  # times the class's area, and the lead in colour, that make an object two homologues
 _LONE_LEAD = 0.2
@@ -134,6 +135,34 @@ class _Pieces:
         return tree
 
 
+class _Room:
+    """How a cell, as grouped so far, would take one more whole chromosome of each class, in log odds."""
+
+    def __init__(self, pieces: _Pieces, groups: list[Group], classes: int) -> None:
+        # Before anything is joined, the pieces outnumber the chromosomes and say little.
+        self._known = len(groups) < len(pieces.rows)
+        self._sets = ploidy(len(groups), classes)
+        self._plain: dict[int, tuple[Group, int]] = {}
+        self._copies, mixed = np.zeros((2, classes), int)
+        for group in groups:
+            origins = sorted({pieces.origins[piece] for piece in group})
+            (mixed if len(origins) > 1 else self._copies)[origins] += 1
+            if len(origins) == 1:
+                self._plain |= dict.fromkeys(group, (group, origins[0]))
+        # A missing homologue is welcome, which parts two chromosomes that touch end to end, unless the two
+        # products of an exchange account for it.
+        self._welcome = _WELCOME * ((self._copies < self._sets) & (mixed < 2))
+        self._welcome[-2:] = 0
+
+    def for_group(self, group: Group) -> NDArray[np.float64] | float:
+        if not self._known:
+            return 0.0
+        others = self._copies.copy()
+        for _, kind in {self._plain[piece] for piece in group if piece in self._plain}:
+            others[kind] -= 1
+        return np.where(others >= self._sets, -_SURPLUS_COST, self._welcome)
+
+
 class _Search:
     """Regroups pieces, one best move at a time, to raise log odds that add up over the cell."""
 
@@ -141,10 +170,7 @@ class _Search:
         self._pieces, self._sizes = pieces, sizes
         self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
         self._owner = {piece: group for group in groups for piece in group}
-        # A class that lacks a homologue welcomes a whole one, which parts two that touch end to end.
-        plain = [pieces.kind(group) for group in groups if len({pieces.origins[i] for i in group}) == 1]
-        self._welcome = _WELCOME * (np.bincount(plain, minlength=len(sizes.areas)) < 2)
-        self._welcome[-2:] = 0
+        self._room = _Room(pieces, groups, len(sizes.areas))
         self._score = cache(self._as_one_chromosome)
 
     def improve(self) -> list[Group]:
@@ -173,7 +199,7 @@ class _Search:
             return -math.inf
         area = pieces.area(group)
         size = self._sizes.likelihood(area, partial=bool(group & pieces.cut_off))
-        normal = sum((pieces.colours[piece] for piece in group), size + self._welcome).max()
+        normal = sum((pieces.colours[piece] for piece in group), size + self._room.for_group(group)).max()
         # A rearranged chromosome may be any size, but for a crumb or a giant.
         origins = len({pieces.origins[piece] for piece in group})
         odd_size = _CRUMB_COST * max(math.log(self._smallest / area), 0) + _GIANT_COST * max(

@@ -12,13 +12,18 @@ Evidence = NDArray[np.float32]
 MOTTLED = 0.15
 """The variance of colour above which a chromosome is hardly of one class."""
 
-PLAINLY_OFF, PLAINLY_ON = 0.3, 0.6
+PLAINLY_OFF, PLAINLY_ON = 0.18, 0.6
 """A marker stays below the first in every fluor, and a well painted chromosome passes the second in one."""
 
 _COLOUR_WEIGHT = 7.0  # so that one wrong fluor costs about 9 in log odds
 _COLOUR_SLACK = 0.3
 _FULL_AREA = 2.0  # squared widths
 _KIT_WEIGHT = 1.5  # in chromosomes
+
+
+def is_blank(colours: NDArray[np.floating]) -> bool:
+    """Whether these (pixel, fluor) colours show no paint, as a marker's do."""
+    return bool(colours.mean(axis=0).max() < PLAINLY_OFF)
 
 
 def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:

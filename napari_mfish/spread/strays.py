@@ -8,7 +8,7 @@ from scipy.special import expit
 from napari_mfish.spread.assembly import Assembled
 from napari_mfish.spread.fitted import Signs
 from napari_mfish.spread.homologues import Sizes
-from napari_mfish.spread.mixture import Evidence
+from napari_mfish.spread.mixture import Evidence, is_blank
 from napari_mfish.spread.pixels import Pixels
 
 
@@ -27,8 +27,7 @@ def signs_of_belonging(
             "solidity": max(solid - np.median(solidity), 0),
             "remoteness": np.clip(far - 1.5, 0, 2),
             "at_edge": pixels.at_edge(one.rows),
-            # Capped, since a marker has no class's colour either.
-            "off_colour": np.sqrt(np.clip(-best[one.rows].mean(), 0, 0.25)),
+            "off_colour": 0 if is_blank(pixels.colours[one.rows]) else max(-best[one.rows].mean(), 0),
             "smallness": max(np.log(sizes.areas.min() / one.area), 0),
             "centromere": np.clip(pixels.centromere[one.rows].max(), -4, 1),
         }

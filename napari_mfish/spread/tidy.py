@@ -12,13 +12,13 @@ from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
-from napari_mfish.spread.mixture import PLAINLY_OFF, Evidence, colour_likelihood
+from napari_mfish.spread.mixture import Evidence, colour_likelihood, is_blank
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.segments import Profile, Stretch, find_stretches, fuse
 from napari_mfish.spread.strays import signs_of_belonging
 
 NO_PICK = -1
-_BENEFIT, _MORE_BENEFIT = 0.7, 2.5  # in log odds
+_BENEFIT = 2.0  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +69,10 @@ def tidy(
     belonging = np.where(picked, 20, [log_odds("chromosome", own) for own in signs])
     # Dropping a real third copy as debris is the worse mistake, so what has a class's very colour and size
     # is given the benefit of the doubt.
-    flawless = (likelihoods.max(axis=1) > -2) & [own["off_colour"] < 0.3 for own in signs]
+    flawless = (likelihoods.max(axis=1) > -2) & [own["off_colour"] < 0.09 for own in signs]
     # So is what takes no paint at all: a marker is no surplus copy of any class.
-    blank = np.array([pixels.colours[one.rows].mean(axis=0).max() < PLAINLY_OFF for one in found])
-    probabilities = class_probabilities(
-        likelihoods, belonging + np.where(flawless | blank, _MORE_BENEFIT, _BENEFIT)
-    )
+    blank = np.array([is_blank(pixels.colours[one.rows]) for one in found])
+    probabilities = class_probabilities(likelihoods, belonging + _BENEFIT * (flawless | blank))
     objects = [
         Object(*each)
         for each in zip((one.rows for one in found), probabilities.sum(axis=1), signs, strict=True)
@@ -105,14 +103,14 @@ def _likelihood(
     sizes: Sizes,
     pixels: Pixels,
 ) -> Floats:
-    """Of each class. A derivative may be any size, and counts as the class of its longest stretch."""
+    """Of each class. A derivative may be any size, and may stand for any of its origins."""
     stretches, _ = reading
-    by_colour = colour_likelihood(profile.mean(profile.evidence, _longest(stretches)), len(one.rows))
-    return (
-        by_colour
-        if len(stretches) > 1
-        else by_colour + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
-    )
+    by_colour = [
+        colour_likelihood(profile.mean(profile.evidence, stretch), len(one.rows)) for stretch in stretches
+    ]
+    if len(stretches) > 1:
+        return np.max(by_colour, axis=0)
+    return by_colour[0] + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
 
 
 def _whole(
@@ -130,10 +128,6 @@ def _whole(
         "noise": profile.noise,
     }
     return replace(stretch, confidence=float(expit(log_odds("call", signs))), signs=signs)
-
-
-def _longest(stretches: list[Stretch]) -> Stretch:
-    return max(stretches, key=lambda stretch: stretch.stop - stretch.start)
 
 
 def _obey(stretch: Stretch, body: Body, picks: NDArray[np.intp]) -> Stretch:

@@ -20,7 +20,7 @@ contributions:
     - {command: napari-mfish.embryos, display_name: Embryos}
   sample_data:
     - {key: spread, display_name: "Simulated spread, t(9;22)", command: napari-mfish.simulated}
-    - {key: V1306XY, display_name: "Real spread: Vysis kit, normal male (download)", command: napari-mfish.vysis_male}
+    - {key: V1302XY, display_name: "Real spread: Vysis kit, normal male (download)", command: napari-mfish.vysis_male}
     - {key: V240452, display_name: "Real spread: Vysis kit, t(4;9) (download)", command: napari-mfish.vysis_translocation}
     - {key: A0102XY, display_name: "Real spread: ASI kit, normal male (download)", command: napari-mfish.asi_male}
     - {key: P0801XY, display_name: "Real spread: PSI kit, normal male (download)", command: napari-mfish.psi_male}

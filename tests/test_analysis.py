@@ -180,7 +180,7 @@ def test_the_public_api_loads_neither_napari_nor_qt():
 @pytest.mark.parametrize(
     ("name", "iscn"),
     [
-        ("V13__XY/V1306XY", "46,XY"),
+        ("V13__XY/V1302XY", "46,XY"),
         ("A01__XY/A0102XY", "46,XY"),
         ("P08__XY/P0802XY", "46,XY"),
         ("V24__52/V240452", "46,XX,t(4;9)"),

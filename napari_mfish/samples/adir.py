@@ -29,7 +29,7 @@ class AdirSpread:
 
 
 ADIR_SPREADS = (
-    AdirSpread("V1306XY", "Vysis kit, normal male"),
+    AdirSpread("V1302XY", "Vysis kit, normal male"),
     AdirSpread("V240452", "Vysis kit, t(4;9)"),
     AdirSpread("A0102XY", "ASI kit, normal male"),
     AdirSpread("P0801XY", "PSI kit, normal male"),

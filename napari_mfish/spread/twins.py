@@ -1,5 +1,6 @@
 """Parting two homologues that touch so closely that neither outline nor colour shows the join."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,10 +17,21 @@ def part_twins(pixels: Pixels, rows: Rows, usual_width: float) -> NDArray[np.boo
     axis = trace_axis(places)
     if np.median(axis.widths) > _SIDE_BY_SIDE * usual_width:
         heading, offset = np.gradient(axis.points, axis=0)[axis.steps], places - axis.points[axis.steps]
-        return heading[:, 0] * offset[:, 1] > heading[:, 1] * offset[:, 0]
+        left = heading[:, 0] * offset[:, 1] > heading[:, 1] * offset[:, 0]
+        # Where the two bend, the line cuts a tip off one of them, and that goes back to it.
+        left = _largest_part(places, left)
+        return ~_largest_part(places, ~left)
     contact = axis.sums(pixels.contact[rows, None])[:, 0] / np.maximum(axis.widths, 1)
     first, last = (int(share * axis.length) for share in _MIDDLE)
     return axis.steps <= first + contact[first : last + 1].argmax()
+
+
+def _largest_part(places: NDArray[np.intp], chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    image = np.zeros(np.ptp(places, axis=0) + 1, np.uint8)
+    where = tuple((places - places.min(axis=0)).T)
+    image[where] = chosen
+    parts = cv2.connectedComponents(image)[1][where]
+    return parts == 1 + np.bincount(parts, minlength=2)[1:].argmax()
 
 
 def usual_width(pixels: Pixels, chromosomes: list[Rows]) -> float:

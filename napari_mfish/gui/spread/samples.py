@@ -22,7 +22,7 @@ def _real_spread(key: str) -> list[LayerData]:
     return layers_of(path)
 
 
-vysis_male = partial(_real_spread, "V1306XY")
+vysis_male = partial(_real_spread, "V1302XY")
 vysis_translocation = partial(_real_spread, "V240452")
 asi_male = partial(_real_spread, "A0102XY")
 psi_male = partial(_real_spread, "P0801XY")

@@ -250,7 +250,7 @@ def test_a_real_sample_is_downloaded_with_its_notice(
     desk, sample, save_planes, local_server, tmp_path, monkeypatch
 ):
     served = tmp_path / "served"
-    save_planes(sample, served / "V13__XY", "V1306XY")
+    save_planes(sample, served / "V13__XY", "V1302XY")
     (served / "README.TXT").write_text("licence")
     files = [file for file in served.rglob("*") if file.is_file()]
     lines = [
@@ -262,7 +262,7 @@ def test_a_real_sample_is_downloaded_with_its_notice(
 
     monkeypatch.setattr(adir, "BASE_URL", local_server(tmp_path / "nothing"))
     with pytest.raises(InputError, match="needs an internet connection"):
-        desk.viewer.open_sample("napari-mfish", "V1306XY")
+        desk.viewer.open_sample("napari-mfish", "V1302XY")
     monkeypatch.setattr(adir, "BASE_URL", local_server(served))
-    assert len(desk.viewer.open_sample("napari-mfish", "V1306XY")) == 7
+    assert len(desk.viewer.open_sample("napari-mfish", "V1302XY")) == 7
     assert "Copyright (c) 2000 Advanced Digital Imaging Research" in notification_manager.records[-1].message

@@ -1,6 +1,6 @@
 """Our mRMR against a plain one and the PyPI packages, and the time to annotate a folder.
 
-    pip install mrmrs polars fast-select mrmr-selection
+    pip install mrmrs polars pyarrow fast-select mrmr-selection
     python benchmarks/embryo_speed.py [EMBRYOS]
 
 EMBRYOS holds aligned.csv. Without it, the embryos are simulated.
@@ -82,33 +82,40 @@ def seconds(call, repeats):
     return min(times)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("embryos", type=Path, nargs="?")
-    embryos = parser.parse_args().embryos
-    with tempfile.TemporaryDirectory() as scratch:
-        table = embryos / "aligned.csv" if embryos else simulate_collection(Path(scratch), IMAGES)
-        examples = read_examples(table)[0][:IMAGES]
-        files = [example.image for example in examples]
-        labels = np.array([RANGES.index(example.stage_range) for example in examples])
-        folder = Path(scratch, "folder")
-        folder.mkdir()
+def time_folder(files):
+    with tempfile.TemporaryDirectory() as folder:
         for file in files[:FOLDER]:
             shutil.copy(file, folder)
         program = shutil.which("napari-mfish", path=Path(sys.executable).parent)
-        command = [program, "embryo", "annotate", folder, "--out", folder / "table.csv"]
+        command = [program, "embryo", "annotate", folder, "--out", Path(folder, "table.csv")]
         taken = seconds(lambda: subprocess.run(command, check=True, capture_output=True), 3)
-        print(f"Annotating {FOLDER} aligned images, start-up included: {taken:.1f} s")
-        features = wavelet_features([Embryo.of(read_image(file)) for file in files])
+    print(f"Annotating {FOLDER} aligned images, start-up included: {taken:.1f} s")
 
+
+def time_mrmr(files, labels):
+    features = wavelet_features([Embryo.of(read_image(file)) for file in files])
     same = Selector(features).select(labels, SELECTED).tolist() == plain_mrmr(features, labels)
     print(f"mRMR chooses the same {SELECTED} features as the plain loop, in the same order: {same}")
     ours = seconds(lambda: Selector(features).select(labels, SELECTED), 10)
-    print(
-        f"mRMR, {SELECTED} of {features.shape[1]} features for {len(features)} images: {1000 * ours:.0f} ms"
-    )
+    print(f"mRMR, {SELECTED} of {features.shape[1]} features for {len(features)} images: {1e3 * ours:.0f} ms")
     for name, call in peers(features, labels).items():
         print(f"  {name} takes {seconds(call, 3) / ours:.0f} times as long", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("embryos", type=Path, nargs="?")
+    parser.add_argument("--only", choices=("folder", "mrmr"))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        real = options.embryos
+        table = real / "aligned.csv" if real else simulate_collection(Path(scratch), IMAGES)
+        examples = read_examples(table)[0][:IMAGES]
+        files = [example.image for example in examples]
+        if options.only != "mrmr":
+            time_folder(files)
+        if options.only != "folder":
+            time_mrmr(files, np.array([RANGES.index(example.stage_range) for example in examples]))
 
 
 if __name__ == "__main__":

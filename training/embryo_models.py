@@ -45,6 +45,8 @@ def write_terms_page(default: Evaluation, paper: Model) -> None:
         ]
         lines += [
             f"| {one.term} | {one.images} | {one.auc:.2f} | {one.f1:.2f} | {papers[name, one.term]:.2f} |"
+            if papers[name, one.term] is not None
+            else f"| {one.term} | {one.images} | too few images lack it | | |"
             for one in default.terms
             if one.stage_range == name
         ]

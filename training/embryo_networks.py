@@ -22,9 +22,9 @@ from embryo_outline import outline_job
 from embryo_pose import pose_job
 from torch import nn
 
-OUTLINE_STEPS, POSE_STEPS = 2000, 1200
+OUTLINE_STEPS, POSE_STEPS = 2000, 800
 # Every fold is needed to measure rare terms. Stages are common, and their networks are slow to train.
-TESTED_FOLDS = {"form": (0, 1), "stain": (0, 1, 2, 3, 4)}
+TESTED_FOLDS = {"form": (0,), "stain": (0, 1, 2, 3, 4)}
 
 
 def trained(make_job: Callable[[], Job], kept: Path) -> nn.Module:

@@ -124,7 +124,7 @@ def is_aligned(frame: Pixels) -> bool:
 def _is_dark_field(frame: Pixels) -> bool:
     view = resized(frame, (64, 64))
     rim = np.concatenate([view[0], view[-1], view[:, 0], view[:, -1]])
-    return bool(np.percentile(rim, 80) < 0.3 * np.percentile(view, 99) and np.median(view) < 128)
+    return bool(np.percentile(rim, 80) < 0.35 * np.percentile(view, 99) and np.median(view) < 128)
 
 
 def check_outline(outline: Polygon, frame: Pixels) -> None:

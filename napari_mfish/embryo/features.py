@@ -22,7 +22,7 @@ NETWORK = SHIPPED / "features.onnx"
 DEFAULT = "network"
 PAPER = "wavelet-mrmr"
 SELECTED = 20  # features that the paper keeps
-FORM_FEATURES = 192  # the network's first features describe form, and the rest the stain
+FORM_FEATURES = 288  # the network's first features describe form, and the rest the stain
 _BATCH = 16
 _LENET_MAPS = (6, 12)
 

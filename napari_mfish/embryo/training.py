@@ -169,7 +169,7 @@ def _terms(
     own, terms = fair[question.rows], []
     for name, tier in tiers.items():
         labels = question.labels[name]
-        measurable = np.bincount(labels[own], minlength=2).min() >= FEWEST_EITHER_WAY
+        measurable = np.bincount(labels[own], minlength=2).min() >= FEWEST_IMAGES
         auc = area_under_curve(held_out[name][own], labels[own]) if measurable else None
         terms.append(Term(name, question.stage_range, tier, int(labels.sum()), auc))
     return terms

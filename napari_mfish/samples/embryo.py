@@ -114,11 +114,12 @@ def simulate_embryo(stage_range: str = "13-16", stained: Collection[str] = (), *
     shape = _RETRACTED if stage_range == "13-16" else _EGG
     body = cv2.fillPoly(np.zeros(PICTURE, np.uint8), [_curve([*shape, *shape[:2]], closed=True)], 1)
     cover = ndimage.gaussian_filter(body.astype(float), 1)
-    relief = drawn(_FOLDS[stage_range], 1.5) + 0.16 * noise(2) + 0.2 * noise(1)
+    depth = 2 if stage_range == "13-16" else 1  # segments are grooved more deeply than early folds
+    relief = depth * drawn(_FOLDS[stage_range], 1.5) + 0.1 * noise(7) + 0.11 * noise(1)
     # Interference contrast shows relief as light on one side and shade on the other.
     form = 1.2 + 0.6 * relief + 2 * sum(np.gradient(relief)) + 2 * (1 - ndimage.gaussian_filter(cover, 3))
     stain = drawn([stroke for name in stained for stroke in TISSUES[stage_range][name]], 5)
-    stain = stain * random.uniform(0.6, 1) * (1 + 0.12 * noise(3)) + random.uniform(0.01, 0.08)
+    stain = stain * random.uniform(0.6, 1) * (1 + 0.05 * noise(3)) + random.uniform(0.01, 0.08)
     density = np.maximum(form[..., None] * _TISSUE + stain[..., None] * _STAIN, 0.03)
     return np.rint(255 * (1 - cover[..., None] * (1 - np.exp(-density)))).astype(np.uint8)
 

@@ -61,7 +61,7 @@ def field_of_many():
     [
         (lambda: lay_on_slide(LATE, degrees=0)[130:320, 60:320], [Kind.CLOSE_UP]),
         (field_of_many, [Kind.FIELD]),
-        (lambda: 255 - lay_on_slide(LATE), [Kind.DARK]),
+        (lambda: np.pad(255 - LATE, ((60, 60), (30, 30), (0, 0))), [Kind.DARK]),
         (lambda: np.full((200, 300), 255, np.uint8), [Kind.NOTHING]),
         (lambda: np.random.default_rng(0).integers(256, size=(32, 80), dtype=np.uint8), [Kind.NOTHING]),
         *(

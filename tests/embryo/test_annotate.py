@@ -49,7 +49,7 @@ def test_missing_and_wrong_terms_and_ranges_are_found(late):
     assert "ventral nerve cord" in found.missing
     assert "embryonic brain" not in found.missing
     assert (found.wrong, found.stage_range) == (("ubiquitous",), "")
-    assert doubts(entry, Example(image, "", "1-3"), model).cells == ("1-3 looks like 13-16", "", "")
+    assert doubts(entry, Example(image, "", "7-8"), model).cells == ("7-8 looks like 13-16", "", "")
 
 
 def test_annotations_pair_by_name_only_where_that_is_certain():

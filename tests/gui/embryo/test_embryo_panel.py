@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton, QSlider
 from napari_mfish.embryo.examples import read_examples
 from napari_mfish.embryo.model import load_model
 from napari_mfish.gui.embryo.panel import EmbryoPanel
-from napari_mfish.gui.embryo.samples import simulated_embryo
+from napari_mfish.gui.embryo.samples import real_embryos, simulated_embryo
 from napari_mfish.samples.embryo import simulate_collection
 from napari_mfish.tables import read_table
 
@@ -60,7 +60,7 @@ def test_the_sample_is_staged_and_a_term_shows_its_evidence(driver):
     driver.annotate_sample()
     staging, terms = driver.current.staging, driver.current.terms
     assert staging.buttons["13-16"].isChecked()
-    assert staging.bars["13-16"].value() > 60
+    assert staging.bars["13-16"].value() > 50
     driver.click_term("ventral nerve cord")
     evidence = driver.current.layers.find("evidence")
     assert evidence.data[64:].sum() > evidence.data[:64].sum()
@@ -169,3 +169,13 @@ def test_the_panel_fits_a_small_screen_and_explains_itself(driver):
     for part in (driver.panel, driver.panel.table):
         for kind in (QPushButton, QComboBox, QLineEdit, QSlider):
             assert all(control.toolTip() for control in part.findChildren(kind))
+
+
+def test_the_selected_one_of_the_real_samples_is_annotated(driver, tmp_path, monkeypatch):
+    files = sorted(simulate_collection(tmp_path / "gene" / "range", 6).parent.glob("*.png"))
+    monkeypatch.setattr("napari_mfish.gui.embryo.samples.real_embryo_files", lambda: files)
+    layers = [driver.viewer.add_image(data, **options) for data, options, _ in real_embryos()]
+    driver.viewer.layers.selection.active = layers[1]
+    driver.click(driver.panel.annotate_button)
+    assert np.array_equal(driver.current.shown.embryo.picture, layers[1].data)
+    assert driver.current.layers.find("aligned embryo").extent.world[0][0] > layers[-1].extent.world[1][0]

@@ -21,7 +21,7 @@ _LONG_SIDE = 128
 _CLOSE_LOOK = (96, 128)
 _SURE_CORE = 1.5  # a logit; weaker cores are smudges on the slide
 _SURE_EDGE = 0.8  # and a doubtful rim is mostly slide
-_SPUR = np.hypot(*np.ogrid[-5:6, -5:6]) < 5.5  # what is thinner than this in the close look is trimmed
+_SPUR = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (45, 45))  # a quarter of an embryo's width: trimmed
 _FIELD_FROM = 4  # whole embryos of about one size
 _MOST_CUT = 0.6  # the length of frame edge that a whole embryo may touch, in its own widths
 
@@ -108,7 +108,7 @@ def _refined(frame: Pixels, rough: Polygon) -> Polygon:
     if not middle:
         return rough
     # Enlarging the logits places the edge to a fraction of a pixel.
-    body = ndimage.binary_opening(middle[0], _SPUR)
-    own = np.where(ndimage.binary_dilation(body, iterations=2), logits[0].clip(-4, 4), np.float32(-4))
+    own = np.where(ndimage.binary_dilation(middle[0]), logits[0].clip(-4, 4), np.float32(-4))
     fine = cv2.resize(own, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC) > _SURE_EDGE
+    fine = cv2.morphologyEx(fine.astype(np.uint8), cv2.MORPH_OPEN, _SPUR) > 0
     return to_frame((polygon_of(fine) + 0.5) / 4 - 0.5) if fine.any() else rough

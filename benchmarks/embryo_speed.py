@@ -1,6 +1,6 @@
 """Our mRMR against a plain one and the PyPI packages, and the time to annotate a folder.
 
-    pip install mrmrs polars pyarrow fast-select mrmr-selection
+    pip install -e ".[benchmark]"
     python benchmarks/embryo_speed.py [EMBRYOS]
 
 EMBRYOS holds aligned.csv. Without it, the embryos are simulated.

@@ -27,8 +27,11 @@ def real_data():
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
-    """Keep downloads and saved kits out of the user's own folders."""
+    """Keep downloads, kits and corrections out of the user's own folders."""
     monkeypatch.setenv("NAPARI_MFISH_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv(
+        "NAPARI_MFISH_CORRECTIONS", str(tmp_path_factory.mktemp("corrections") / "embryos.csv")
+    )
     monkeypatch.setenv("NAPARI_MFISH_KITS", str(tmp_path_factory.mktemp("kits")))
 
 
@@ -60,8 +63,10 @@ def sample():
 
 
 @pytest.fixture(scope="session")
-def sample_result(sample):
-    return analyse(sample.spread)
+def sample_result(sample, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NAPARI_MFISH_KITS", str(tmp_path_factory.mktemp("kits")))
+        return analyse(sample.spread)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,13 @@
 """`napari-mfish embryo`: annotate, train and evaluate."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from napari_mfish.cli.terminal import progress_bar
 from napari_mfish.errors import InputError
-from napari_mfish.runtime import Progress
 
 app = typer.Typer(help="Stage and annotate in situ images of fly embryos.", no_args_is_help=True)
 
@@ -61,7 +60,7 @@ def annotate(
         existing = pair_up(images, examples)
         if not existing:
             raise InputError(f"{check}: no usable row names one of these images.")
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         entries = annotate_files([Example(image, stage_range=given) for image in images], loaded, progress)
     write_annotations(out, ranked(entries, threshold), loaded, threshold=threshold, existing=existing)
     _warn(entry.notes[0] for entry in entries if entry.embryo is None)
@@ -99,7 +98,7 @@ def train(
     feature_set(features or DEFAULT)
     _check_output(out, [table])
     base = load_model(model or "default")
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         examples, fitting = load_training_set(table, within(progress, 0, 0.4)), within(progress, 0.4, 1)
         _warn(examples.problems)
         if add_term:
@@ -145,7 +144,7 @@ def evaluate(
     finished = load_model(model) if model else None
     count, fewest = None if leave_one_out else folds or FOLDS, min_images or FEWEST_IMAGES
     evaluations, refusals = [], []
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         examples = load_training_set(table, progress)
         _warn(examples.problems)
         if finished:
@@ -178,14 +177,3 @@ def _check_output(out: Path, inputs: Iterable[Path]) -> None:
 def _warn(lines: Iterable[str]) -> None:
     for line in lines:
         typer.echo(line, err=True)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda share, step: bar.update(task, completed=share, description=step)

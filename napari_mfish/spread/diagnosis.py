@@ -11,7 +11,7 @@ from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.survey import Survey, survey_cell
 
-_FEWEST_CHROMOSOMES = 0.4  # of a diploid cell
+_FEWEST_CHROMOSOMES, _MOST_CHROMOSOMES = 0.4, 2.75  # of a diploid cell
 _ABOUT_AS_GOOD, _BETTER = 0.1, 0.03  # in agreement
 _DECISIVE = 3.0  # in log odds from sizes
 _LEAST_AGREEMENT = 0.6
@@ -52,6 +52,8 @@ def diagnose(survey: Survey, others: Iterable[Kit]) -> list[str]:
     kit, agreement, count = survey.kit, survey.agreement(survey.kit), round(survey.belongs.sum())
     if count < _FEWEST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
         return [f"Only {count} chromosomes were found: this is not a whole metaphase."]
+    if count > _MOST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
+        return [f"{count} chromosomes were found: this is more than one metaphase. Draw a region round one."]
     dead = _dead_fluors(survey)
     if len(dead) > len(kit.fluors) / 2:
         return ["The paints are too weak or too mixed to tell one chromosome from another."]

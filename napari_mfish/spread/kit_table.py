@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -117,6 +118,7 @@ def _is_on(row: Row, fluor: str) -> bool:
 
 def _level(row: Row, fluor: str) -> float:
     text = row.cells.get(column_key(fluor + _LEVEL), "")
-    if not re.fullmatch(r"0?[.,]\d+|0|1([.,]0*)?", text):
-        raise InputError(f"line {row.line}: '{text}' under {fluor}{_LEVEL} should be a number from 0 to 1.")
-    return float(text.replace(",", "."))
+    with suppress(ValueError):
+        if 0 <= (level := float(text.replace(",", "."))) <= 1:
+            return level
+    raise InputError(f"line {row.line}: '{text}' under {fluor}{_LEVEL} should be a number from 0 to 1.")

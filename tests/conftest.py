@@ -29,9 +29,7 @@ def real_data():
 def private_folders(tmp_path_factory, monkeypatch):
     """Keep downloads, kits and corrections out of the user's own folders."""
     monkeypatch.setenv("NAPARI_MFISH_CACHE", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.setenv(
-        "NAPARI_MFISH_CORRECTIONS", str(tmp_path_factory.mktemp("corrections") / "embryos.csv")
-    )
+    monkeypatch.setenv("NAPARI_MFISH_CORRECTIONS", str(tmp_path_factory.mktemp("corrections")))
     monkeypatch.setenv("NAPARI_MFISH_KITS", str(tmp_path_factory.mktemp("kits")))
 
 

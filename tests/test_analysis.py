@@ -167,6 +167,11 @@ def test_a_spread_without_chromosomes_is_refused(sample):
         analyse(replace(sample.spread, dapi=noise[0], paints=noise[1:]))
 
 
+def test_a_mask_of_noise_is_refused_and_not_puzzled_over(sample):
+    with pytest.raises(InputError, match="too many pieces"):
+        analyse(sample.spread, mask=np.random.default_rng(0).random(sample.spread.shape) > 0.5)
+
+
 def test_the_result_is_the_same_on_one_thread(sample, sample_result):
     with limit_threads(1):
         assert np.array_equal(analyse(sample.spread).labels, sample_result.labels)

@@ -15,7 +15,7 @@ def test_links_between_the_pages_lead_somewhere():
     links = [
         page.parent / to
         for page in pages
-        for to in re.findall(r"]\((?!http)([^)#]+)", page.read_text("utf-8"))
+        for to in re.findall(r"]\((?!http)([^)#\s]+)[)#]", page.read_text("utf-8"))
     ]
     assert len(links) > 10
     assert [link for link in links if not link.exists()] == []

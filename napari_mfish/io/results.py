@@ -28,14 +28,17 @@ RECORD = "result.json"
 _OPTIONAL = ("karyogram.png", "chromosomes.csv")
 
 
-def write_result(result: Result, folder: Path) -> None:
-    """Write `folder` whole or not at all. It replaces an earlier result, and nothing else."""
+def write_result(result: Result, folder: Path, *, edited: bool = False) -> None:
+    """Write `folder`. It replaces an earlier result, and nothing else.
+
+    `edited` says that it holds a person's corrections, so that `free_folder` never offers it again.
+    """
     if folder.exists() and not (folder / RECORD).exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} is in the way, and is not a result folder. Choose another place.")
     draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}")
     draft.mkdir(parents=True)
     try:
-        _fill(draft, result)
+        _fill(draft, result, edited)
         if folder.exists():
             # File by file, so that whatever else the user keeps there stays. The record goes last.
             for name in _OPTIONAL:
@@ -50,24 +53,23 @@ def write_result(result: Result, folder: Path) -> None:
 
 
 def free_folder(parent: Path, name: str, sources: Sequence[Path], taken: Container[str] = ()) -> Path:
-    """`parent / name`, numbered if need be so as not to replace the result of another spread of that name."""
+    """`parent / name`, numbered if need be so as to replace neither corrections nor another spread's result."""
     homes = {source.resolve().parent for source in sources}
     names = chain([name], (f"{name} ({number})" for number in count(2)))
-    return next(
-        parent / n for n in names if n.casefold() not in taken and _source_folders(parent / n) <= homes
-    )
+    return next(parent / n for n in names if n.casefold() not in taken and _may_replace(parent / n, homes))
 
 
-def _source_folders(folder: Path) -> set[Path]:
-    """Where the images of the result in `folder` are. Those that have been moved away do not count."""
+def _may_replace(folder: Path, homes: set[Path]) -> bool:
+    """Images that have been moved away do not count as another spread."""
     try:
-        sources = [Path(file) for file in json.loads((folder / RECORD).read_text("utf-8"))["sources"]]
+        record = json.loads((folder / RECORD).read_text("utf-8"))
+        sources = [Path(file) for file in record["sources"]]
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
-    return {source.parent for source in sources if source.exists()}
+        return True
+    return not record.get("edited") and {source.parent for source in sources if source.exists()} <= homes
 
 
-def _fill(folder: Path, result: Result) -> None:
+def _fill(folder: Path, result: Result, edited: bool) -> None:
     images: dict[str, NDArray[Any]] = {
         "labels": result.labels,
         "confidence": result.confidence,
@@ -84,7 +86,9 @@ def _fill(folder: Path, result: Result) -> None:
             folder / "karyogram.png",
         )
         _write_chromosomes(result.cell, folder / "chromosomes.csv")
-    (folder / RECORD).write_text(json.dumps(_record(result), indent=2, ensure_ascii=False), "utf-8")
+    (folder / RECORD).write_text(
+        json.dumps(_record(result) | {"edited": edited}, indent=2, ensure_ascii=False), "utf-8"
+    )
 
 
 def _save_picture(picture: Picture, path: Path) -> None:

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_mfish.errors import InputError
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.links import Link, find_links
@@ -24,6 +25,7 @@ Group = frozenset[int]
 """Pieces that are taken to be one chromosome."""
 
 _BURIED = 0.15  # widths of chromosome that a crossing hides behind each pixel beside it
+_MOST_PIECES = 20  # in one chromosome
 _HOPELESS_LINK = -6.0
 _CRUMB_COST = 1.0  # costs are in log odds; these two for each factor e of area
 _GIANT_COST = 15.0
@@ -92,6 +94,8 @@ class _Pieces:
     def __init__(self, pixels: Pixels, evidence: Evidence) -> None:
         numbers = cut_pieces(pixels, evidence.argmax(axis=1))
         self.rows = group_rows(numbers)
+        if not self.rows:
+            raise InputError("no chromosomes were found.")
         self._areas = [len(rows) for rows in self.rows]
         self._means = np.array([evidence[rows].mean(axis=0) for rows in self.rows])
         self.colours = colour_likelihood(self._means, np.array(self._areas))
@@ -195,7 +199,7 @@ class _Search:
 
     def _as_one_chromosome(self, group: Group) -> float:
         pieces = self._pieces
-        if (tree := pieces.tree(group)) is None:
+        if len(group) > _MOST_PIECES or (tree := pieces.tree(group)) is None:
             return -math.inf
         area = pieces.area(group)
         size = self._sizes.likelihood(area, partial=bool(group & pieces.cut_off))

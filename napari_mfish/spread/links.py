@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from napari_mfish.compiled import kernel
+from napari_mfish.errors import InputError
 from napari_mfish.spread.fitted import Rule, Signs, log_odds
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.pieces import Numbers
@@ -18,6 +19,7 @@ from napari_mfish.spread.scale import WIDTH, disc
 _ACROSS_CHROMOSOME = 2.2 * WIDTH  # the longest gap that another chromosome may hide
 _ACROSS_BACKGROUND = 0.7 * WIDTH  # and the longest that a dim band may leave
 _NEARBY = 1.3 * WIDTH
+_MOST_PIECES, _MOST_IN_ONE_CLUMP = 1000, 150  # the worst real spreads have about 110 and 40
 
 
 class Link(NamedTuple):
@@ -34,14 +36,19 @@ Links = dict[tuple[int, int], Link]
 
 def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Links:
     """The pairs of `pieces` that touch, or that face each other across another chromosome."""
+    objects = cv2.connectedComponents(pixels.mask.view(np.uint8))[1][pixels.mask]
+    owner = objects[[rows[0] for rows in pieces]]
+    # Joining takes time far beyond the count of pieces, and so many are no chromosomes anyway.
+    if len(pieces) > _MOST_PIECES or np.bincount(owner).max() > _MOST_IN_ONE_CLUMP:
+        raise InputError(
+            "the mask falls into too many pieces. Mend it, or draw a region round one metaphase."
+        )
     borders = _borders(pixels, numbers)
     image = pixels.image(numbers.astype(np.float32))
     on_rim = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, disc(3), borderValue=0)[pixels.mask] > 0
     rims = [pixels.places[rows[on_rim[rows]]] for rows in pieces]
     lows, highs = (np.array([extreme(p, axis=0) for p in rims]) for extreme in (np.min, np.max))
     apart = np.maximum(lows[:, None] - highs, lows - highs[:, None]).max(axis=2)
-    objects = cv2.connectedComponents(pixels.mask.view(np.uint8))[1][pixels.mask]
-    owner = objects[[rows[0] for rows in pieces]]
     reach = np.where(owner[:, None] == owner, _ACROSS_CHROMOSOME, _ACROSS_BACKGROUND)
     covered = pixels.image(expit(pixels.overlap), outside=-1)
 

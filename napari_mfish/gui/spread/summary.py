@@ -72,9 +72,13 @@ class Summary(Step):
         if workspace and workspace.result:
             labels = workspace.data(Role.LABELS)
             result = workspace.result if labels is None else replace(workspace.result, labels=labels)
-            folder = free_folder(parent, result.spread.name, result.spread.sources)
+            if parent not in workspace.saved:
+                workspace.saved[parent] = free_folder(parent, result.spread.name, result.spread.sources)
+            folder = workspace.saved[parent]
+            edited = any(workspace.edits(role).any() for role in (Role.MASK, Role.TRAINING, Role.LABELS))
             self.host.status.run(
-                lambda _: write_result(result, folder), lambda _: self.host.status.say(f"Saved in {folder}.")
+                lambda _: write_result(result, folder, edited=edited),
+                lambda _: self.host.status.say(f"Saved in {folder}."),
             )
 
     def _ask_to_save(self) -> None:

@@ -1,6 +1,7 @@
 """The layers of one spread, found by their role however they were renamed."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import napari
@@ -28,6 +29,7 @@ class Workspace:
     result: Result | None = None
     shifts: dict[str, tuple[float, float]] = field(default_factory=dict)
     nudged: dict[str, tuple[float, float]] = field(default_factory=dict)
+    saved: dict[Path, Path] = field(default_factory=dict)  # its result folder in each place it was saved
     _hidden: list[Layer] = field(default_factory=list)
 
     def layers(self, role: Role | None = None) -> list[Layer]:

@@ -9,10 +9,11 @@ from napari.utils.notifications import notification_manager
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
-from napari_mfish import InputError
+from napari_mfish import InputError, Settings
 from napari_mfish.gui.launch import open_panel
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.reader import get_reader
+from napari_mfish.io.batch import classify_files, plan_batch
 from napari_mfish.samples import adir
 from napari_mfish.samples.spread import simulate_spread
 from napari_mfish.spread.kit_table import find_kit
@@ -145,6 +146,19 @@ def test_edits_to_the_mask_and_the_labels_survive_a_rerun(opened, sample):
     labels = opened.layer(Role.LABELS).data
     assert not labels[erased].any()
     assert (labels[painted] == 20).all()
+
+
+def test_saved_edits_are_not_replaced_by_a_later_batch(desk, sample, save_planes, tmp_path):
+    dapi, out = save_planes(sample, tmp_path), tmp_path / "out"
+    desk.viewer.open(dapi, plugin="napari-mfish")
+    desk.click(desk.panel.analyse_button)
+    for label in (5, 6):
+        desk.layer(Role.LABELS).data_setitem((np.array([0]), np.array([0])), label)
+        desk.panel.summary.save(out)
+        desk.settle()
+    assert [outcome.failed for outcome in classify_files(plan_batch([dapi], out, Settings()))] == [False]
+    corners = {folder.name: tifffile.imread(folder / "labels.tif")[0, 0] for folder in out.iterdir()}
+    assert corners == {"cell": 6, "cell (2)": 0}
 
 
 def test_a_drawn_region_confines_the_mask(opened):

@@ -53,7 +53,7 @@ def write_result(result: Result, folder: Path, *, edited: bool = False) -> None:
 
 
 def free_folder(parent: Path, name: str, sources: Sequence[Path], taken: Container[str] = ()) -> Path:
-    """`parent / name`, numbered if need be so as to replace neither corrections nor another spread's result."""
+    """`parent / name`, numbered if need be to replace neither corrections nor another spread's result."""
     homes = {source.resolve().parent for source in sources}
     names = chain([name], (f"{name} ({number})" for number in count(2)))
     return next(parent / n for n in names if n.casefold() not in taken and _may_replace(parent / n, homes))

@@ -200,3 +200,9 @@ def test_real_spreads(real_data, name, iscn):
 def test_the_poorest_real_spreads_get_no_karyotype(real_data):
     files = sorted((real_data / "adir").glob("*EX/*D.tif"))
     assert [bool(analyse(read_spread(file)).problems) for file in files] == [True] * 6
+
+
+def test_swapped_planes_are_named_even_in_a_crowded_real_spread(real_data):
+    spread = read_spread(real_data / "adir" / "A06__XY" / "A0603XYD.tif")
+    result = analyse(replace(spread, paints=spread.paints[[0, 2, 1, 3, 4]]))
+    assert result.problems == ("The Spectrum Orange and Texas Red planes seem to be swapped.",)

@@ -12,7 +12,8 @@ from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.survey import Survey, survey_cell
 
 _FEWEST_CHROMOSOMES, _MOST_CHROMOSOMES = 0.4, 2.75  # of a diploid cell
-_ABOUT_AS_GOOD, _BETTER = 0.1, 0.03  # in agreement
+_ABOUT_AS_GOOD, _BETTER = 0.1, 0.04  # in agreement
+_BEYOND_SUSPICION = 0.84
 _DECISIVE = 3.0  # in log odds from sizes
 _LEAST_AGREEMENT = 0.6
 _LEAST_CONTRAST = 0.4  # between a fluor's painted and unpainted chromosomes
@@ -47,14 +48,14 @@ def recognise_kit(pixels: Pixels, channels: tuple[str, ...], kits: Sequence[Kit]
     return survey if best is survey.kit else survey_cell(pixels, best), doubts
 
 
-def diagnose(survey: Survey, others: Iterable[Kit]) -> list[str]:
+def diagnose(survey: Survey, pixels: Pixels, channels: tuple[str, ...], others: Iterable[Kit]) -> list[str]:
     """What does not fit, if anything. `others` are kits to suggest, where one would fit."""
     kit, agreement, count = survey.kit, survey.agreement(survey.kit), round(survey.belongs.sum())
     if count < _FEWEST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
         return [f"Only {count} chromosomes were found: this is not a whole metaphase."]
     if count > _MOST_CHROMOSOMES * 2 * (len(kit.codes) - 1):
         return [f"{count} chromosomes were found: this is more than one metaphase. Draw a region round one."]
-    dead = _dead_fluors(survey)
+    dead = [channels[index] for index in _dead_fluors(survey)]
     if len(dead) > len(kit.fluors) / 2:
         return ["The paints are too weak or too mixed to tell one chromosome from another."]
     if dead:
@@ -62,21 +63,23 @@ def diagnose(survey: Survey, others: Iterable[Kit]) -> list[str]:
             f"The {fluor} plane shows no painted chromosomes, although the kit uses it." for fluor in dead
         ]
 
-    explanations = {}
-    for first, second in combinations(range(len(kit.fluors)), 2):
-        order = np.arange(len(kit.fluors))
+    explanations, support = {}, survey.size_support(kit)
+    for first, second in combinations(range(len(channels)), 2):
+        order = np.arange(len(channels))
         order[[first, second]] = second, first
         swapped = replace(kit, codes=kit.codes[:, order], levels=kit.colours[:, order])
-        explanations[f"The {kit.fluors[first]} and {kit.fluors[second]} planes seem to be swapped."] = (
-            survey.agreement(swapped)
-        )
+        text = f"The {channels[first]} and {channels[second]} planes seem to be swapped."
+        # Chromosomes that were put together under a wrong table flatter it, so a cell that fits only
+        # moderately is put together afresh under each swap.
+        afresh = survey_cell(pixels, swapped) if agreement < _BEYOND_SUSPICION else survey
+        explanations[text] = afresh.agreement(swapped)
     for other in (
         other.arranged(kit.fluors) or other for other in others if len(other.fluors) == len(kit.fluors)
     ):
         text = f"The chromosomes do not fit the {kit.name} kit. They would fit {other.name}."
         explanations[text] = survey.agreement(other)
         as_good = explanations[text] > max(agreement - _ABOUT_AS_GOOD, _LEAST_AGREEMENT)
-        if as_good and survey.size_support(other) > survey.size_support(kit) + _DECISIVE:
+        if as_good and survey.size_support(other) > support + _DECISIVE:
             return [text]
     best = max(explanations, key=explanations.__getitem__)
     if explanations[best] > max(agreement + _BETTER, _LEAST_AGREEMENT):
@@ -98,12 +101,8 @@ def _differences(kit: Kit, other: Kit) -> str:
     )
 
 
-def _dead_fluors(survey: Survey) -> list[str]:
+def _dead_fluors(survey: Survey) -> list[int]:
     """Those that are on everywhere or nowhere, where a working one parts the chromosomes in two."""
     low, high = np.quantile(survey.colours[survey.belongs > 0.5], [0.15, 0.9], axis=0)
     used = survey.kit.codes.mean(axis=0) > 0.2
-    return [
-        fluor
-        for fluor, gap, on in zip(survey.kit.fluors, high - low, used, strict=True)
-        if on and gap < _LEAST_CONTRAST
-    ]
+    return np.flatnonzero(used & (high - low < _LEAST_CONTRAST)).tolist()

@@ -116,7 +116,7 @@ class Steps:
     def problems(self) -> tuple[str, ...]:
         # A kit that was recognised has been weighed against the others already.
         others = known_kits().values() if self.settings.kit else ()
-        return tuple(diagnose(self.survey, others)) if self.kit else ()
+        return tuple(diagnose(self.survey, self.pixels, self.spread.fluors, others)) if self.kit else ()
 
     @cached_property
     def species(self) -> tuple[ChromosomeClass, ...]:

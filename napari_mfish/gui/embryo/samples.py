@@ -3,6 +3,7 @@
 from typing import Any
 
 from napari_mfish.embryo.images import read_image
+from napari_mfish.gui.work import wait_for
 from napari_mfish.samples.embryo import real_embryo_files, simulate_micrograph
 
 LayerData = tuple[Any, dict[str, Any], str]
@@ -14,6 +15,7 @@ def simulated_embryo() -> list[LayerData]:
 
 def real_embryos() -> list[LayerData]:
     """Six BDGP embryos, youngest first, in two rows."""
+    files = wait_for(real_embryo_files, "Downloading the embryos…")
     return [
         (
             read_image(file),
@@ -24,5 +26,5 @@ def real_embryos() -> list[LayerData]:
             },
             "image",
         )
-        for index, file in enumerate(real_embryo_files())
+        for index, file in enumerate(files)
     ]

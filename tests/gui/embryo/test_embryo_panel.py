@@ -1,7 +1,9 @@
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image
-from qtpy.QtCore import QPoint, Qt
+from qtpy.QtCore import QPoint, Qt, QTimer
 from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton, QSlider
 
 from napari_mfish.embryo.examples import read_examples
@@ -179,3 +181,15 @@ def test_the_selected_one_of_the_real_samples_is_annotated(driver, tmp_path, mon
     driver.click(driver.panel.annotate_button)
     assert np.array_equal(driver.current.shown.embryo.picture, layers[1].data)
     assert driver.current.layers.find("aligned embryo").extent.world[0][0] > layers[-1].extent.world[1][0]
+
+
+def test_the_window_lives_while_the_real_samples_download(qtbot, monkeypatch):
+    alive = threading.Event()
+
+    def download():
+        assert alive.wait(10)
+        return []
+
+    monkeypatch.setattr("napari_mfish.gui.embryo.samples.real_embryo_files", download)
+    QTimer.singleShot(0, alive.set)
+    assert real_embryos() == []

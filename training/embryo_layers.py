@@ -3,11 +3,10 @@
 import io
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from embryo_augment import blur
-from onnx import helper, numpy_helper
+from onnx_export import save_at_half_precision
 from torch import Tensor, nn
 
 
@@ -70,12 +69,4 @@ def export(network: nn.Module, shape: tuple[int, int], path: Path, *, any_size: 
     torch.onnx.export(
         network, example, exported, input_names=["grey"], dynamic_axes={"grey": axes}, dynamo=False
     )
-    model = onnx.load_from_string(exported.getvalue())
-    for weight in model.graph.initializer:
-        values, name = numpy_helper.to_array(weight), weight.name
-        if values.dtype == np.float32 and values.size > 1000:
-            weight.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            model.graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=1))
-    for node in model.graph.node:
-        node.doc_string = ""  # holds the paths of the machine that trained it
-    onnx.save(model, path)
+    save_at_half_precision(onnx.load_from_string(exported.getvalue()), path)

@@ -7,8 +7,10 @@ from napari_mfish._version import __version__
 from napari_mfish.errors import InputError
 
 if TYPE_CHECKING:
-    from napari_mfish.analysis import Result, analyse
+    from napari_mfish.analysis import analyse
     from napari_mfish.io.images import read_labels, read_spread
+    from napari_mfish.io.results import read_result, write_result
+    from napari_mfish.result import Result
     from napari_mfish.settings import Settings
     from napari_mfish.spread.spread import Spread
 
@@ -20,16 +22,20 @@ __all__ = [
     "__version__",
     "analyse",
     "read_labels",
+    "read_result",
     "read_spread",
+    "write_result",
 ]
 
 _HOMES = {
-    "Result": "analysis",
+    "Result": "result",
     "Settings": "settings",
     "Spread": "spread.spread",
     "analyse": "analysis",
     "read_labels": "io.images",
+    "read_result": "io.results",
     "read_spread": "io.images",
+    "write_result": "io.results",
 }
 
 

@@ -31,6 +31,7 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NAPARI_MFISH_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("NAPARI_MFISH_CORRECTIONS", str(tmp_path_factory.mktemp("corrections")))
     monkeypatch.setenv("NAPARI_MFISH_KITS", str(tmp_path_factory.mktemp("kits")))
+    monkeypatch.setenv("NAPARI_MFISH_RESULTS", str(tmp_path_factory.mktemp("results")))
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

@@ -3,9 +3,11 @@
 import sys
 
 import typer
+from typer.main import get_group
 
 from napari_mfish.cli import embryo
 from napari_mfish.cli.classify import classify
+from napari_mfish.cli.report import report
 from napari_mfish.cli.view import view
 from napari_mfish.errors import InputError
 
@@ -17,12 +19,13 @@ app = typer.Typer(
 )
 app.command()(view)
 app.command()(classify)
+app.command()(report)
 app.add_typer(embryo.app, name="embryo")
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0] not in ("view", "classify", "embryo", "--help"):
+    if not arguments or arguments[0] not in (*get_group(app).commands, "--help"):
         arguments = ["view", *arguments]
     try:
         app(arguments, prog_name="napari-mfish")

@@ -25,12 +25,15 @@ def classify(
     ] = DEFAULTS.prune,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the training pixels.")] = DEFAULTS.seed,
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use. All if left out.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace results that a person has worked on.")
+    ] = False,
 ) -> None:
     """Analyse spreads, and print each one's karyotype."""
     from napari_mfish.io.batch import classify_files, plan_batch
 
     settings = Settings(kit=kit, solver=solver, samples=samples, paper=paper, prune=prune, seed=seed)
-    tasks = plan_batch(paths, out, settings, training)
+    tasks = plan_batch(paths, out, settings, training, overwrite=overwrite)
     failed = False
     with progress_bar() as progress:
         for done, outcome in enumerate(classify_files(tasks, jobs), 1):

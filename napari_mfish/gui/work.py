@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from qtpy.QtCore import Qt, QTimer, Signal
+from qtpy.QtCore import QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import (
     QApplication,
     QGridLayout,
@@ -13,6 +14,7 @@ from qtpy.QtWidgets import (
     QProgressBar,
     QProgressDialog,
     QPushButton,
+    QSizePolicy,
     QWidget,
 )
 
@@ -20,6 +22,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
+_REVEAL = 150  # ms
 
 
 def plain_label(text: str = "") -> QLabel:
@@ -31,30 +34,36 @@ def plain_label(text: str = "") -> QLabel:
     return label
 
 
-class WorkStatus(QWidget):
-    """Runs one job at a time off the GUI thread, with a progress bar, a Cancel button and a message."""
+def warning_label() -> QLabel:
+    label = plain_label()
+    label.setStyleSheet("background: #ffd37a; color: black; padding: 3px; border-radius: 3px")
+    return label
+
+
+def elided_label() -> QLabel:
+    """One line, which is cut short rather than widen its dock."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return label
+
+
+class Runner(QObject):
+    """Runs one job at a time off the GUI thread."""
 
     busy_changed = Signal(bool)
+    advanced = Signal(float, str)
+    failed = Signal(str)
     _advanced = Signal(object, float, str)
     _ended = Signal(object, object, object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._job: threading.Event | None = None  # set to cancel
-        self.message = plain_label()
-        self.bar = QProgressBar()
-        self.cancel_button = QPushButton("Cancel")
-        self.cancel_button.setToolTip("Stop this step. Everything stays as it was before.")
-        self.cancel_button.clicked.connect(self.cancel)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.bar, 0, 0)
-        layout.addWidget(self.cancel_button, 0, 1)
-        layout.addWidget(self.message, 1, 0, 1, 2)
-        self._advanced.connect(self._show_progress)
+        self._advanced.connect(self._pass_on)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-        self._set_job(None)
+        QApplication.instance().aboutToQuit.connect(self.cancel)
 
     @property
     def busy(self) -> bool:
@@ -71,40 +80,92 @@ class WorkStatus(QWidget):
                 raise CancelledError
             self._advanced.emit(job, share, step)
 
+        def end(done: Future[T]) -> None:
+            with suppress(RuntimeError):  # the window has been closed
+                self._ended.emit(job, done, then)
+
         self._set_job(job)
-        self._show_progress(job, 0, "Starting")
-        self._pool.submit(work, progress).add_done_callback(lambda done: self._ended.emit(job, done, then))
+        self._pool.submit(work, progress).add_done_callback(end)
 
     def cancel(self) -> None:
         if self._job is not None:
             self._job.set()
             self._set_job(None)
+
+    def _set_job(self, job: threading.Event | None) -> None:
+        self._job = job
+        self.busy_changed.emit(self.busy)
+
+    def _pass_on(self, job: threading.Event, share: float, step: str) -> None:
+        if job is self._job:
+            self.advanced.emit(share, step)
+
+    def _finish(self, job: threading.Event, done: Future[Any], then: Callable[[Any], None]) -> None:
+        if job is self._job:
+            self._set_job(None)
+            try:
+                then(done.result())
+            except (InputError, OSError) as error:
+                self.failed.emit(str(error))
+
+
+class WorkStatus(QWidget):
+    """A `Runner` with a progress bar, a Cancel button and a message."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        runner = self._runner = Runner(self)
+        self.busy_changed, self.run = runner.busy_changed, runner.run
+        self.message = plain_label()
+        self.bar = QProgressBar()
+        self.cancel_button = QPushButton("Cancel")
+        self.cancel_button.setToolTip("Stop this step. Everything stays as it was before.")
+        self.cancel_button.clicked.connect(self.cancel)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.bar, 0, 0)
+        layout.addWidget(self.cancel_button, 0, 1)
+        layout.addWidget(self.message, 1, 0, 1, 2)
+        # A job that is over at once should not make the panel jump.
+        self._reveal = QTimer(self, singleShot=True, interval=_REVEAL)
+        self._reveal.timeout.connect(self._show_bar)
+        self._step = ""
+        runner.busy_changed.connect(self._restart)
+        runner.advanced.connect(self._show_progress)
+        runner.failed.connect(self.say)
+        self._restart()
+
+    @property
+    def busy(self) -> bool:
+        return self._runner.busy
+
+    def cancel(self) -> None:
+        if self.busy:
+            self._runner.cancel()
             self.say("Cancelled.")
 
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
 
-    def _set_job(self, job: threading.Event | None) -> None:
-        self._job = job
-        self.bar.setVisible(self.busy)
-        self.cancel_button.setVisible(self.busy)
-        self.busy_changed.emit(self.busy)
-
-    def _show_progress(self, job: threading.Event, share: float, step: str) -> None:
-        if job is self._job:
-            self.bar.setValue(round(100 * share))
-            self.say(f"{step}…")
-
-    def _finish(self, job: threading.Event, done: Future[Any], then: Callable[[Any], None]) -> None:
-        if job is not self._job:
-            return
-        self._set_job(None)
+    def _restart(self) -> None:
+        for widget in (self.bar, self.cancel_button):
+            widget.hide()
         self.say("")
-        try:
-            then(done.result())
-        except (InputError, OSError) as error:
-            self.say(str(error))
+        self._show_progress(0, "Starting")
+        self._reveal.start()
+
+    def _show_bar(self) -> None:
+        if self.busy:
+            for widget in (self.bar, self.cancel_button):
+                widget.show()
+            self.say(self._step)
+
+    def _show_progress(self, share: float, step: str) -> None:
+        self.bar.setValue(round(100 * share))
+        self._step = f"{step}…"
+        if not self.bar.isHidden():
+            self.say(self._step)
 
 
 def wait_for(work: Callable[[], T], text: str) -> T:

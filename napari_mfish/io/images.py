@@ -10,6 +10,7 @@ import tifffile
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
+from napari_mfish.io.source import Source
 from napari_mfish.spread.counterstain import evident_dapi
 from napari_mfish.spread.fluors import DAPI, FLUORS, find_fluor, is_unnamed, unnamed_channel
 from napari_mfish.spread.spread import Spread
@@ -22,19 +23,21 @@ _FEWEST_CHANNELS = 4
 _LETTERS = {fluor.letter: fluor for fluor in FLUORS if fluor.letter}
 
 
-def find_spreads(paths: Iterable[Path]) -> list[Path]:
-    """One file of each spread that is in `paths`, or in a folder among them."""
-    found: dict[tuple[Path, str], Path] = {}
-    for path in paths:
-        for file in _images_under(path) if path.is_dir() else [path]:
-            if not (path.is_dir() and is_truth(file)):
-                found.setdefault((file.resolve().parent, spread_name(file)), file)
-    return list(found.values())
+def find_spreads(paths: Iterable[Path]) -> list[Source]:
+    """Each spread that is in `paths`, or in a folder among them."""
+    files = (
+        file
+        for path in paths
+        for file in (_images_under(path) if path.is_dir() else [path])
+        if not (path.is_dir() and is_truth(file))
+    )
+    return list(dict.fromkeys(_source_at(file.resolve()) for file in files))
 
 
-def spread_name(path: Path) -> str:
-    """The file's stem, less the letter of its plane."""
-    return path.stem[:-1] if _lettered_planes(path) else path.stem.removesuffix(".ome")
+def _source_at(path: Path) -> Source:
+    if planes := _lettered_planes(path):
+        return Source(path.stem[:-1], tuple(planes.values()))
+    return Source(path.stem.removesuffix(".ome"), (path,))
 
 
 def is_truth(path: Path) -> bool:
@@ -57,18 +60,20 @@ def truth_file(path: Path) -> Path | None:
 
 def read_spread(path: str | Path) -> Spread:
     """Read a multichannel TIFF, or the set of one-plane files that `path` belongs to."""
-    path = Path(path)
-    if planes := _lettered_planes(path):
-        names = [_LETTERS[letter].name for letter in planes]
-        sources = tuple(planes.values())
-        channels = [_read_plane(file) for file in sources]
-        for file, channel in zip(sources, channels, strict=True):
+    return read_source(_source_at(Path(path)))
+
+
+def read_source(source: Source) -> Spread:
+    if len(source.files) > 1:
+        names = [_LETTERS[file.stem[-1].upper()].name for file in source.files]
+        channels = [_read_plane(file) for file in source.files]
+        for file, channel in zip(source.files, channels, strict=True):
             if channel.shape != channels[0].shape:
-                raise InputError(f"{file}: its size differs from that of {sources[0].name}.")
+                raise InputError(f"{file}: its size differs from that of {source.files[0].name}.")
     else:
-        (stack, names), sources = _read_channels(path), (path,)
+        stack, names = _read_channels(source.files[0])
         channels = list(stack)
-    return _assemble(path, channels, names, sources)
+    return _assemble(source, channels, names)
 
 
 def read_labels(path: str | Path) -> NDArray[np.uint8]:
@@ -147,9 +152,8 @@ def _channel_names(file: tifffile.TiffFile) -> list[str]:
     return list((file.imagej_metadata or {}).get("Labels", []))
 
 
-def _assemble(
-    path: Path, channels: list[NDArray[Any]], names: list[str], sources: tuple[Path, ...]
-) -> Spread:
+def _assemble(source: Source, channels: list[NDArray[Any]], names: list[str]) -> Spread:
+    path = source.files[0]
     if not _FEWEST_CHANNELS <= len(channels) <= MOST_CHANNELS:
         raise InputError(f"{path}: found {len(channels)} plane(s). M-FISH needs DAPI and 3 to 15 paints.")
     names = [unnamed_channel(index) if is_unnamed(name) else name for index, name in enumerate(names)]
@@ -161,9 +165,9 @@ def _assemble(
         raise InputError(f"{path}: none of its planes ({', '.join(names)}) is evidently DAPI.")
     paints = [index for index in range(len(channels)) if index != dapi]
     return Spread(
-        spread_name(path),
+        source.name,
         channels[dapi],
         np.stack([channels[index] for index in paints]),
         tuple(fluor.name if (fluor := fluors[index]) else names[index] for index in paints),
-        sources,
+        source.files,
     )

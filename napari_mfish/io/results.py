@@ -1,10 +1,9 @@
-"""The result folder of one spread."""
+"""Writing and reopening the result folder of one spread."""
 
 import json
-import shutil
-import uuid
-from collections.abc import Container, Sequence
-from dataclasses import asdict
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -12,135 +11,210 @@ from typing import Any
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
-from PIL import Image
 
-from napari_mfish._version import __version__
-from napari_mfish.analysis import Result
 from napari_mfish.errors import InputError
-from napari_mfish.karyotype.chromosome import Chromosome, Segment
+from napari_mfish.io import record as records
+from napari_mfish.io.edits import EDITS
+from napari_mfish.io.exports import OF_A_CELL, write_exports
+from napari_mfish.io.images import read_source
+from napari_mfish.io.record import FORMAT_VERSION, Json
+from napari_mfish.io.source import Source
 from napari_mfish.karyotype.findings import Cell
-from napari_mfish.karyotype.karyogram import captioned, draw_karyogram
-from napari_mfish.spread.palette import PSEUDOCOLOURS, Picture
-from napari_mfish.tables import write_table
+from napari_mfish.result import Painting, Result, Review
+from napari_mfish.saving import current, replacing
+from napari_mfish.spread.genome import genome
+from napari_mfish.spread.readings import Readings
+from napari_mfish.spread.spread import Spread
 
-FORMAT_VERSION = 1
-RECORD = "result.json"
-_OPTIONAL = ("karyogram.png", "chromosomes.csv")
+RECORD, _SHAPES = "result.json", "shapes.json"
+_TIFF: Json = {
+    "photometric": "minisblack",
+    "compression": "zlib",
+    "compressionargs": {"level": 1},
+    "maxworkers": 1,
+}
 
 
-def write_result(result: Result, folder: Path, *, edited: bool = False) -> None:
-    """Write `folder`. It replaces an earlier result, and nothing else.
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """What a case needs to know of a result. The chromosomes of its `cell` have no pixels."""
 
-    `edited` says that it holds a person's corrections, so that `free_folder` never offers it again.
-    """
-    if folder.exists() and not (folder / RECORD).exists() and (folder.is_file() or any(folder.iterdir())):
+    name: str
+    fingerprint: str
+    iscn: str
+    problems: tuple[str, ...]
+    review_reasons: tuple[str, ...]
+    review: Review
+    cell: Cell | None
+
+    @classmethod
+    def of(cls, result: Result, fingerprint: str) -> "Summary":
+        told = result.iscn, result.problems, result.review_reasons, result.review
+        return cls(result.spread.name, fingerprint, *told, result.cell)
+
+    @property
+    def state(self) -> str:
+        if self.review.excluded:
+            return "Excluded"
+        if self.review.reviewed:
+            return "Reviewed"
+        if self.review.corrections:
+            return "In review"
+        return "No karyotype" if not self.iscn else "To review" if self.review_reasons else "Not reviewed"
+
+
+def write_result(result: Result, folder: Path) -> None:
+    """Write `folder`, all or nothing. It replaces an earlier result, and leaves any other files."""
+    if folder.exists() and not _is_ours(folder):
         raise InputError(f"{folder} is in the way, and is not a result folder. Choose another place.")
-    draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}")
-    draft.mkdir(parents=True)
-    try:
-        _fill(draft, result, edited)
-        if folder.exists():
-            # File by file, so that whatever else the user keeps there stays. The record goes last.
-            for name in _OPTIONAL:
-                if not (draft / name).exists():
-                    (folder / name).unlink(missing_ok=True)
-            for file in sorted(draft.iterdir(), key=lambda file: file.name == RECORD):
-                file.replace(folder / file.name)
-        else:
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def free_folder(parent: Path, name: str, sources: Sequence[Path], taken: Container[str] = ()) -> Path:
-    """`parent / name`, numbered if need be to replace neither corrections nor another spread's result."""
-    homes = {source.resolve().parent for source in sources}
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
-    return next(parent / n for n in names if n.casefold() not in taken and _may_replace(parent / n, homes))
-
-
-def _may_replace(folder: Path, homes: set[Path]) -> bool:
-    """Images that have been moved away do not count as another spread."""
-    try:
-        record = json.loads((folder / RECORD).read_text("utf-8"))
-        sources = [Path(file) for file in record["sources"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        return True
-    return not record.get("edited") and {source.parent for source in sources if source.exists()} <= homes
-
-
-def _fill(folder: Path, result: Result, edited: bool) -> None:
     images: dict[str, NDArray[Any]] = {
         "labels": result.labels,
         "confidence": result.confidence,
-        "mask": result.mask.astype(np.uint8),
+        "mask": result.mask.view(np.uint8),
         "training": result.training,
+        "picks": result.picks,
+        "pruned": result.pruned.view(np.uint8),
+        "readings": result.readings.planes,
     }
-    for name, image in images.items():
-        tifffile.imwrite(folder / f"{name}.tif", image, compression="zlib", compressionargs={"level": 1})
-    shown = PSEUDOCOLOURS[result.labels] // (3 if result.problems else 1)
-    _save_picture(captioned(shown, result.verdict), folder / "preview.png")
-    if result.cell:
-        _save_picture(
-            draw_karyogram(result.cell, result.spread, result.shifts, title=result.verdict),
-            folder / "karyogram.png",
+    if result.untidied:
+        images |= {"solver_labels": result.untidied.labels, "solver_confidence": result.untidied.confidence}
+    if not result.spread.sources:
+        images["planes"] = np.concatenate([result.spread.dapi[None], result.spread.paints])
+    with replacing(folder) as draft:
+        for name, image in images.items():
+            tifffile.imwrite(draft / f"{name}.tif", image, **_TIFF)
+        write_exports(result, draft)
+        (draft / _SHAPES).write_text(json.dumps(records.shapes_of(result), separators=(",", ":")))
+        (draft / RECORD).write_text(json.dumps(records.record_of(result, folder), indent=1), "utf-8")
+    for name in () if result.cell else OF_A_CELL:
+        (folder / name).unlink(missing_ok=True)
+
+
+def read_result(folder: str | Path, spread: Spread | None = None) -> Result:
+    """Reopen a result folder. Its images are read from where they lie, unless the `spread` is given."""
+    folder = Path(folder)
+
+    def image(name: str) -> NDArray[Any]:
+        with _reading(file := current(folder, f"{name}.tif")):
+            return tifffile.imread(file)
+
+    record = read_record(folder)
+    with _reading(current(folder, _SHAPES)) as file:
+        shapes = json.loads(file.read_bytes())
+    with _reading(current(folder, RECORD)):
+        if spread is None and record["sources"]:
+            spread = read_source(locate_source(folder, record))
+        elif spread is None:
+            planes = image("planes")
+            spread = Spread(record["spread"], planes[0], planes[1:], tuple(record["fluors"]))
+        if (mask := image("mask") > 0).shape != spread.shape:
+            raise InputError(f"{folder}: its images are not of the spread's size.")
+        calls = zip(record["chromosomes"], shapes["chromosomes"], strict=True)
+        return Result(
+            replace(spread, name=record["spread"]) if spread.name != record["spread"] else spread,
+            records.settings_from(record),
+            records.kit_from(record),
+            genome(len(record["classes"]) - 2),
+            mask,
+            image("training"),
+            image("picks"),
+            image("pruned") > 0,
+            records.shifts_from(record["shifts"]),
+            Readings(image("readings"), spread.shape),
+            tuple(records.chromosome_from(*each) for each in calls),
+            None if record["tidied"] else Painting(image("solver_labels"), image("solver_confidence")),
+            tuple(map(records.pixels_from, shapes["left_out"])),
+            tuple(record["misfits"]),
+            tuple(record["kit_doubts"]),
+            records.review_from(record, shapes["removed"]),
         )
-        _write_chromosomes(result.cell, folder / "chromosomes.csv")
-    (folder / RECORD).write_text(
-        json.dumps(_record(result) | {"edited": edited}, indent=2, ensure_ascii=False), "utf-8"
+
+
+def read_summary(folder: Path) -> Summary:
+    record = read_record(folder)
+    with _reading(current(folder, RECORD)):
+        review = records.review_from(record, [])
+        chromosomes = tuple(records.chromosome_from(call, records.NO_SHAPE) for call in record["chromosomes"])
+        cell = Cell(chromosomes, genome(len(record["classes"]) - 2), review.lost, review.unseen)
+        told = record["iscn"], tuple(record["problems"]), tuple(record["review_reasons"]), review
+        return Summary(
+            record["spread"], record["fingerprint"], *told, cell if chromosomes and record["tidied"] else None
+        )
+
+
+def read_record(folder: Path) -> Json:
+    with _reading(current(folder, RECORD)) as file:
+        record = json.loads(file.read_bytes())
+        if record["format_version"] != FORMAT_VERSION:
+            advice = (
+                "Update" if record["format_version"] > FORMAT_VERSION else "Analyse its images again with"
+            )
+            raise InputError(f"{file}: it has format {record['format_version']}. {advice} napari-mfish.")
+    return record
+
+
+def locate_source(folder: Path, record: Json) -> Source:
+    """The images: where they lay relative to the result, or else where they were."""
+    for key in ("sources_relative", "sources"):
+        source = Source(record["spread"], tuple((folder / f).resolve() for f in record[key]), record["scene"])
+        if all(file.is_file() for file in source.files) and source.fingerprint == record["fingerprint"]:
+            return source
+    first = Path(record["sources"][0])
+    state = (
+        "has changed since"
+        if all(Path(file).is_file() for file in record["sources"])
+        else "is no longer there"
     )
+    raise InputError(f"{folder}: its image {first} {state}. Open the images together with this folder.")
 
 
-def _save_picture(picture: Picture, path: Path) -> None:
-    Image.fromarray(picture).save(path, compress_level=1)
+def has_result(folder: Path) -> bool:
+    return current(folder, RECORD).is_file()
 
 
-def _record(result: Result) -> dict[str, Any]:
-    findings = result.cell.findings if result.cell and not result.problems else ()
-    return {
-        "format_version": FORMAT_VERSION,
-        "product_version": __version__,
-        "spread": result.spread.name,
-        "sources": [str(source.resolve()) for source in result.spread.sources],
-        "settings": asdict(result.settings) | {"solver": result.settings.solver_name},
-        "kit": result.kit.name if result.kit else None,
-        "shifts": result.shifts,
-        "iscn": result.iscn,
-        "problems": result.problems,
-        "needs_review": bool(result.review_reasons),
-        "review_reasons": result.review_reasons,
-        "findings": [
-            {
-                "finding": str(f.change),
-                "confidence": round(f.confidence, 3),
-                "chromosomes": [i + 1 for i in f.chromosomes],
-            }
-            for f in findings
-        ],
-    }
+def holds_work(folder: Path) -> bool:
+    """Whether a person has put something into it. A record that cannot be read might be theirs."""
+    if (folder / EDITS).exists():
+        return True
+    return has_result(folder) and bool(_peek(folder).get("edited", True))
 
 
-def _write_chromosomes(cell: Cell, path: Path) -> None:
-    def described(segments: tuple[Segment, ...]) -> str:
-        return " ".join(f"chr{cell.names[s.label]}[{s.start:.2f}-{s.stop:.2f}]" for s in segments)
+def free_folder(
+    parent: Path, name: str, fingerprint: str, files: tuple[Path, ...], taken: Container[str] = ()
+) -> Path:
+    """`parent / name`, numbered if that belongs to another spread or to something else."""
+    paths = [str(file.resolve()) for file in files]
 
-    def row(index: int, chromosome: Chromosome) -> list[Any]:
-        y, x = chromosome.pixels.mean(axis=0).round().astype(int).tolist()
-        own = [str(f.change) for f in cell.findings if index in f.chromosomes and not f.change.numerical]
-        return [
-            *(index + 1, cell.names[chromosome.label], round(chromosome.confidence, 3), " ".join(own)),
-            *(described(chromosome.segments), described(chromosome.suspected)),
-            " ".join(f"{share:.2f}" for share in chromosome.centromeres),
-            *(
-                round(chromosome.length, 1),
-                len(chromosome.pixels),
-                x,
-                y,
-                "yes" if chromosome.at_edge else "no",
-            ),
-        ]
+    def suits(folder: Path) -> bool:
+        if not has_result(folder):
+            return not folder.exists() or (_is_ours(folder) and not holds_work(folder))
+        record = _peek(folder)
+        retaken = paths and record.get("sources") == paths and not holds_work(folder)
+        return record.get("fingerprint") == fingerprint or bool(retaken)
 
-    columns = (
-        "number class confidence finding segments suspected centromere length_px area_px x y cut_by_edge"
-    )
-    write_table(path, columns.split(), [row(*entry) for entry in enumerate(cell.chromosomes)])
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(parent / n for n in names if n.casefold() not in taken and suits(parent / n))
+
+
+def _is_ours(folder: Path) -> bool:
+    own = (name.startswith(".") or name == EDITS for name in (file.name for file in folder.glob("*")))
+    return folder.is_dir() and (has_result(folder) or all(own))
+
+
+def _peek(folder: Path) -> Json:
+    try:
+        return dict(json.loads(current(folder, RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[Path]:
+    try:
+        yield file
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror or error}.") from error
+    except (ValueError, KeyError, TypeError, IndexError, RuntimeError) as error:
+        raise InputError(f"{file}: the file is damaged ({error}).") from error

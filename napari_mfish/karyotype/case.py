@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from scipy.stats import binom
 
 from napari_mfish.karyotype.findings import SURE, Cell, Finding
-from napari_mfish.karyotype.iscn import Change, Karyotype, in_order
+from napari_mfish.karyotype.iscn import Change, Karyotype, in_order, with_bands
 
 T = TypeVar("T")
 
@@ -26,6 +26,10 @@ class Recurrence:
     cells: dict[str, float]
     clonal: bool
 
+    @property
+    def in_words(self) -> str:
+        return ", ".join(name + "?" * (sure < SURE) for name, sure in self.cells.items())
+
 
 @dataclass(frozen=True)
 class Aberrations:
@@ -41,13 +45,26 @@ class Aberrations:
     def exchanges_per_cell(self) -> float:
         return self.exchanges / self.cells if self.cells else 0.0
 
+    @property
+    def in_words(self) -> str:
+        return (
+            f"Cells with a structural aberration: {self.aberrant_cells} of {self.cells}. "
+            f"Exchanges: {self.exchanges} ({self.exchanges_per_cell:.2f} a cell), "
+            f"of which complex: {self.complex_exchanges}. "
+            f"Dicentrics: {self.dicentrics}. Rings: {self.rings}. Fragments: {self.fragments}."
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """The `cells` by name. Those in `excluded` count for nothing."""
+    """The `cells` by name. Those in `excluded` count for nothing.
+
+    `typed` are karyotypes that a person wrote for some cells. The case takes its breakpoints from them.
+    """
 
     cells: Mapping[str, Cell]
     excluded: frozenset[str] = frozenset()
+    typed: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def included(self) -> dict[str, Cell]:
@@ -111,7 +128,7 @@ class Case:
         texts = [text for _, text in sorted(clones, key=lambda clone: (-clone[0], clone[1]))]
         if normal := groups.get(frozenset()):
             texts.append(f"{self._stemline(frozenset(), normal)}[{len(normal)}]")
-        return "/".join(texts)
+        return with_bands("/".join(texts), (self.typed[name] for name in self.included if name in self.typed))
 
     @cached_property
     def aberrations(self) -> Aberrations:

@@ -51,7 +51,7 @@ def place_centromeres(
             )
             taken |= {(kinds, s.kind) for s in chromosome.stretches if s.start <= steps[0] < s.stop}
         elif not stunted[index]:
-            steps = [_at_usual_place(odds, species[chromosome.stretches[0].kind].short_arm)]
+            steps = [at_usual_place(odds, species[chromosome.stretches[0].kind].short_arm)]
         else:
             # A fragment would have its chromosome's colour, so what has none is more likely a marker.
             blank = (
@@ -79,7 +79,7 @@ def _clarity(chromosome: Called) -> float:
     return float(peaks[-1] - peaks[-2]) if len(peaks) > 1 else 0.0
 
 
-def _at_usual_place(odds: Floats, short_arm: float | None) -> int:
+def at_usual_place(odds: Floats, short_arm: float | None) -> int:
     if short_arm is None:
         return int(odds.argmax())
     shares = (np.arange(len(odds)) + 0.5) / len(odds)

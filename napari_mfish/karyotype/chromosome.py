@@ -1,11 +1,15 @@
 """One chromosome of a spread, in the spread's own pixels."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.spread.axis import nearest_steps
+
+Places = NDArray[np.intp]
+"""Pixels as (n, y and x), in the order of an image's rows."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,13 @@ class Chromosome:
         False for a marker, whose class is a mere guess.
     confidence
         That it is one whole chromosome with just these segments.
+    kept
+        Whether a person corrected or accepted it, so that no rerun may change it.
+    brushed
+        The label of each pixel, where a brush has made them other than the segments'.
     """
 
-    pixels: NDArray[np.intp]
+    pixels: Places
     axis: NDArray[np.float64]
     profile: NDArray[np.float64]
     segments: tuple[Segment, ...]
@@ -58,8 +66,24 @@ class Chromosome:
     ring: bool = False
     painted: bool = True
     at_edge: bool = False
+    kept: bool = False
+    brushed: NDArray[np.uint8] | None = None
+
+    def __post_init__(self) -> None:
+        # A result folder holds two decimals, and must give back the very same.
+        for name in ("axis", "profile"):
+            object.__setattr__(self, name, np.round(getattr(self, name), 2))
 
     @property
+    def where(self) -> tuple[NDArray[np.intp], ...]:
+        """An index of its pixels in an image."""
+        return tuple(self.pixels.T)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.kept and self.confidence == 1
+
+    @cached_property
     def length(self) -> float:
         return float(np.hypot(*np.diff(self.axis, axis=0).T).sum())
 
@@ -74,14 +98,34 @@ class Chromosome:
     def origins(self) -> tuple[int, ...]:
         return tuple(segment.label for segment in self.segments)
 
-    @property
+    @cached_property
+    def pixel_shares(self) -> NDArray[np.float64]:
+        """How far along it each of the `pixels` lies."""
+        return self.shares_of(self.pixels)
+
+    @cached_property
     def pixel_labels(self) -> NDArray[np.uint8]:
         """The origin of each of the `pixels`."""
-        shares = (nearest_steps(self.pixels.astype(float), np.ascontiguousarray(self.axis)) + 0.5) / len(
-            self.axis
+        return (
+            np.array(self.origins, np.uint8)[self._pixel_segments] if self.brushed is None else self.brushed
         )
-        which = np.searchsorted([segment.stop for segment in self.segments[:-1]], shares)
-        return np.array(self.origins, np.uint8)[which]
+
+    @property
+    def pixel_confidence(self) -> NDArray[np.float64]:
+        return np.array([segment.confidence for segment in self.segments])[self._pixel_segments]
+
+    @property
+    def _pixel_segments(self) -> NDArray[np.intp]:
+        if len(self.segments) == 1:
+            return np.zeros(len(self.pixels), np.intp)
+        return np.searchsorted([segment.stop for segment in self.segments[:-1]], self.pixel_shares)
+
+    def shares_of(self, points: NDArray[np.number]) -> NDArray[np.float64]:
+        steps = nearest_steps(np.ascontiguousarray(points, float), np.ascontiguousarray(self.axis))
+        return (steps + 0.5) / len(self.axis)
+
+    def point_at(self, share: float) -> NDArray[np.float64]:
+        return self.axis[min(int(share * len(self.axis)), len(self.axis) - 1)]
 
     def segment_at(self, share: float) -> Segment:
         return next((segment for segment in self.segments if share < segment.stop), self.segments[-1])

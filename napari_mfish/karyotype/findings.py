@@ -29,10 +29,16 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """The chromosomes of one metaphase. Everything else follows from them."""
+    """The chromosomes of one metaphase. Everything else follows from them.
+
+    `lost` names the classes whose loss a person accepted. `unseen` names those of which, by a person's
+    word, a copy is in the cell although the picture lacks it.
+    """
 
     chromosomes: tuple[Chromosome, ...]
     species: tuple[ChromosomeClass, ...]
+    lost: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -40,17 +46,22 @@ class Cell:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        found = [
-            replace(f, change=replace(f.change, doubtful=f.confidence < SURE))
-            for f in self._tally(self._structural)
-        ]
+        found, unseen = [], [Change("loss", (name,)) for name in self.unseen]
+        for f in self._tally(self._structural):
+            if f.change in unseen:
+                unseen.remove(f.change)
+            else:
+                found.append(replace(f, change=replace(f.change, doubtful=f.confidence < SURE)))
         return tuple(sorted(found, key=lambda finding: finding.change.order()))
 
     @cached_property
     def karyotype(self) -> Karyotype:
         normal = (self.names[self.chromosomes[index].label] for index in self._normal)
         sex = "".join(sorted(name for name in normal if name in SEX_CHROMOSOMES))
-        return Karyotype(self._count, sex, tuple(finding.change for finding in self.findings))
+        changes = tuple(finding.change for finding in self.findings)
+        missing = sum(finding.change.kind == "loss" for finding in self._tally(self._structural))
+        rejected = missing - sum(change.kind == "loss" for change in changes)
+        return Karyotype(self._count + rejected, sex, changes)
 
     @cached_property
     def suspicions(self) -> tuple[Finding, ...]:
@@ -175,7 +186,8 @@ class Cell:
                     for c in (sure or [1.0] * sets)[: max(copies[name] - sets, 0)]
                 )
                 # A chromosome that seems lost may be the most doubtful of the others.
-                yield from [Finding(Change("loss", (name,)), indices, 1 - doubts[-1])] * (sets - copies[name])
+                loss = Finding(Change("loss", (name,)), indices, 1 if name in self.lost else 1 - doubts[-1])
+                yield from [loss] * (sets - copies[name])
 
 
 def _change_of(chromosome: Chromosome, names: dict[int, str]) -> Change | None:

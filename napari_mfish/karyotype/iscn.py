@@ -1,6 +1,7 @@
 """One cell's karyotype in ISCN, as far as whole-chromosome paints support it: no bands."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, cast
@@ -99,12 +100,34 @@ def parse_iscn(text: str) -> Karyotype:
     >>> str(parse_iscn("47, XY, +21, t(22;9)(q11;q34)"))
     '47,XY,t(9;22),+21'
     """
-    bare = re.sub(r"\s|\(\??[pq][\dpqter.;?~]*\)", "", text).replace("\N{MINUS SIGN}", "-")
-    count, *terms = bare.split(",")
+    count, *terms = without_bands(text).split(",")
     if not count.isdecimal():
         raise InputError(f"The karyotype '{text}' must start with the number of chromosomes.")
     sex = terms.pop(0) if terms and re.fullmatch("[XY]+", terms[0]) else ""
     return Karyotype(int(count), sex, tuple(_parse_change(term) for term in terms))
+
+
+def without_bands(text: str) -> str:
+    return re.sub(r"\s|\(\??[pq][\dpqter.;?~]*\)", "", text).replace("\N{MINUS SIGN}", "-")
+
+
+def with_bands(text: str, typed: Iterable[str]) -> str:
+    """`text` with each term's breakpoints, as the `typed` karyotypes most often give them."""
+    terms = Counter(re.sub(r"\s", "", term) for karyotype in typed for term in karyotype.split(","))
+    banded = {
+        without_bands(t).replace("?", ""): t
+        for t, _ in reversed(terms.most_common())
+        if t != without_bands(t)
+    }
+    return re.sub(r"[^,/\[]+", lambda term: banded.get(term[0], term[0]), text)
+
+
+def describes(text: str, karyotype: Karyotype) -> bool:
+    """Whether `text` is the `karyotype`, but for breakpoints, doubt and the order of its terms."""
+    try:
+        return parse_iscn(text.replace("?", "")) == parse_iscn(str(karyotype).replace("?", ""))
+    except InputError:
+        return False
 
 
 def _parse_change(term: str) -> Change:

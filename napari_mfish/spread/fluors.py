@@ -57,6 +57,11 @@ def find_fluor(name: str) -> Fluor | None:
     return _BY_SPELLING.get(spelling_key(name))
 
 
+def short_name(name: str) -> str:
+    """For the head of a narrow column."""
+    return name.removeprefix("Spectrum ").replace("Channel ", "Ch ").replace("Texas Red", "TxRed")
+
+
 def unnamed_channel(index: int) -> str:
     return f"Channel {index + 1}"
 

@@ -11,6 +11,7 @@ import numpy as np
 import platformdirs
 
 from napari_mfish.errors import InputError
+from napari_mfish.saving import replacing_file
 from napari_mfish.spread.fluors import DAPI, find_fluor
 from napari_mfish.spread.kit import MOST_CLASSES, Kit
 from napari_mfish.tables import Row, column_key, read_table, write_table
@@ -68,9 +69,8 @@ def write_kit(kit: Kit, path: Path) -> None:
     if kit.levels is not None:
         columns += [fluor + _LEVEL for fluor in kit.fluors]
         rows = [row + levels for row, levels in zip(rows, kit.levels.round(2).tolist(), strict=True)]
-    draft = path.with_name(f".{path.name}.part")
-    write_table(draft, columns, rows)
-    draft.replace(path)
+    with replacing_file(path) as draft:
+        write_table(draft, columns, rows)
 
 
 def lab_file(name: str) -> Path:

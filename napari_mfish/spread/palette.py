@@ -1,7 +1,7 @@
 """The pseudocolours, and pictures of a spread."""
 
 import colorsys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,12 +47,15 @@ def stretch(plane: NDArray[Any]) -> NDArray[np.float32]:
     return np.clip((plane.astype(np.float32) - low) / (high - low), 0, 1)
 
 
-def merged_fluors(spread: Spread, shifts: Mapping[str, tuple[float, float]]) -> Picture:
-    """The paints added up, each in its fluor's colour."""
-    colours = np.array([list(bytes.fromhex(code[1:])) for code in fluor_colours(spread.fluors)], np.float32)
+def merge_fluors(paints: Sequence[NDArray[np.float32]], fluors: tuple[str, ...]) -> Picture:
+    """`paints`, each from 0 to 1, added up in their fluors' colours."""
+    colours = np.array([list(bytes.fromhex(code[1:])) for code in fluor_colours(fluors)], np.float32)
+    return np.minimum(0.8 * (np.stack(paints, axis=-1) ** 1.5 @ colours), 255).astype(np.uint8)
+
+
+def merged_spread(spread: Spread, shifts: Mapping[str, tuple[float, float]]) -> Picture:
     registered = [
         shift_back(stretch(paint), np.array(shifts.get(fluor, (0.0, 0.0))))
         for fluor, paint in zip(spread.fluors, spread.paints, strict=True)
     ]
-    light = np.stack(registered, axis=-1) ** 1.5 @ colours
-    return np.minimum(0.8 * light, 255).astype(np.uint8)
+    return merge_fluors(registered, spread.fluors)

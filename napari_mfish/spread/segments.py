@@ -69,7 +69,7 @@ class Profile:
 
 def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[Stretch]]:
     """The stretches that are believed, end to end, and those that are only suspected."""
-    path = _best_path(profile.evidence, _SWITCH_COST)
+    path = best_path(profile.evidence, _SWITCH_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
     suspected = []
@@ -142,7 +142,7 @@ def fuse(stretches: list[Stretch]) -> list[Stretch]:
 
 
 @kernel
-def _best_path(scores: Floats, switch_cost: float) -> NDArray[np.intp]:
+def best_path(scores: Floats, switch_cost: float) -> NDArray[np.intp]:
     """Viterbi: the class at each step that gives the highest total, less a cost for each change."""
     steps, classes = scores.shape
     totals = np.zeros(classes)

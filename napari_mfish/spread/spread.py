@@ -23,6 +23,7 @@ class Spread:
     paints: NDArray[Any]
     fluors: tuple[str, ...]
     sources: tuple[Path, ...] = ()
+    scene: int = 0  # among the spreads of its file
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.spread.assembly import Assembled, assemble
 from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import Signs, log_odds
-from napari_mfish.spread.genome import OVERLAP, ChromosomeClass
+from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.mixture import Evidence, colour_likelihood, is_blank
 from napari_mfish.spread.pixels import Pixels, Rows
@@ -47,8 +47,6 @@ class Tidied:
     chromosomes: list[Called]
     objects: list[Object]
     sizes: Sizes
-    labels: NDArray[np.uint8]  # of each pixel, like `confidence`
-    confidence: NDArray[np.float32]
 
 
 def tidy(
@@ -93,7 +91,7 @@ def tidy(
         stretches = [replace(stretch, confidence=min(stretch.confidence, real)) for stretch in stretches]
         stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
         called.append(Called(body, profile, stretches, suspected, one.area, one.margin))
-    return Tidied(called, objects, sizes, *_paint(called, species, len(pixels)))
+    return Tidied(called, objects, sizes)
 
 
 def _likelihood(
@@ -136,16 +134,3 @@ def _obey(stretch: Stretch, body: Body, picks: NDArray[np.intp]) -> Stretch:
     return (
         replace(stretch, kind=int(np.bincount(chosen).argmax()), confidence=1.0) if len(chosen) else stretch
     )
-
-
-def _paint(
-    called: list[Called], species: tuple[ChromosomeClass, ...], count: int
-) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    labels, confidence = np.zeros(count, np.uint8), np.zeros(count, np.float32)
-    for chromosome in called:
-        body = chromosome.body
-        for stretch in chromosome.stretches:
-            rows = body.rows[stretch.holds(body.axis.steps)]
-            labels[rows], confidence[rows] = species[stretch.kind].label, stretch.confidence
-        labels[body.rows[body.shared]], confidence[body.rows[body.shared]] = OVERLAP, 0
-    return labels, confidence

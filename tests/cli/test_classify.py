@@ -27,7 +27,7 @@ def test_classify_writes_the_result_folder(sample, sample_result, save_planes, t
     assert np.array_equal(tifffile.imread(folder / "labels.tif"), sample_result.labels)
     saved = record(folder)
     assert (saved["format_version"], saved["iscn"], saved["kit"], len(saved["sources"])) == (
-        1,
+        2,
         "46,XY,t(9;22)",
         "Vysis",
         6,

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from napari_mfish import analyse
-from napari_mfish.karyotype.karyogram import STYLES, draw_karyogram
+from napari_mfish.karyotype.karyogram import draw_karyogram
+from napari_mfish.karyotype.tiles import STYLES
 from napari_mfish.spread.palette import PSEUDOCOLOURS
 
 

@@ -5,8 +5,11 @@ from typing import Any
 from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from napari_mfish.gui.controls import button, tipped
+from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
+from napari_mfish.gui.work import plain_label
 from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS
+from napari_mfish.spread.scoring import correct_ratio
 
 
 class ClassifyStep(Step):
@@ -38,10 +41,11 @@ class ClassifyStep(Step):
         self.classify_button = button(
             "Classify", "Run the solver on the mask and the training pixels as they are now.", host.classify
         )
+        self.ratio = plain_label()
         self.form.addRow("Solver", self.solver)
         self.form.addRow("Sparsity", self.sparsity)
         self.form.addRow("Window", self.window_side)
-        for widget in (self.prune, self.tidy, self.paper, self.classify_button):
+        for widget in (self.prune, self.tidy, self.paper, self.classify_button, self.ratio):
             self.form.addRow(widget)
         self.solver.currentIndexChanged.connect(self.refresh)
         self.paper.toggled.connect(self.refresh)
@@ -55,6 +59,13 @@ class ClassifyStep(Step):
         self.window_side.setEnabled(solver == "somp")
         self.prune.setEnabled(solver != MIXTURE)
         self.tidy.setEnabled(not self.paper.isChecked())
+        workspace = self.host.workspace
+        result, truth = (workspace.result, workspace.data(Role.TRUTH)) if workspace else (None, None)
+        scored = result is not None and truth is not None and truth.shape == result.labels.shape
+        self.ratio.setVisible(scored)
+        if scored and result and truth is not None:
+            ratio = correct_ratio(result.labels, truth, leave_out=result.training)
+            self.ratio.setText(f"Correct-classification ratio: {ratio:.1%}.")
 
     def choices(self) -> dict[str, Any]:
         """The fields of `Settings` that this step sets."""

@@ -63,7 +63,7 @@ class KitEditor(QDialog):
         self.learn_button = button(
             "Learn from this spread",
             "Fill the table from the spread's corrected labels, or its truth.",
-            self._learn,
+            self.learn,
         )
         self.save_button = button("Save", "Keep the kit for this and every later spread.", self._save)
         self.status = WorkStatus()
@@ -128,11 +128,11 @@ class KitEditor(QDialog):
         if path := QFileDialog.getOpenFileName(self, "Import a kit", "", "Tables (*.csv *.tsv *.txt)")[0]:
             self.load(Path(path))
 
-    def _learn(self) -> None:
+    def learn(self) -> None:
         workspace = self._workspace
-        found = (
-            (workspace.data(role) for role in (Role.TRUTH, Role.LABELS, Role.TRAINING)) if workspace else ()
-        )
+        corrected = workspace and workspace.result and workspace.result.review.has_work
+        roles = (Role.LABELS,) if corrected else (Role.TRUTH, Role.LABELS, Role.TRAINING)
+        found = map(workspace.data, roles) if workspace else ()
         labels = next((image for image in found if image is not None and image.any()), None)
         if workspace is None or labels is None:
             self.status.say("Open a spread, and label its chromosomes or pick training pixels, first.")

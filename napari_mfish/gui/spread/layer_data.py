@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,16 +30,21 @@ class Role(Enum):
     PRUNED = "Pruned pixels"
     CONFIDENCE = "Confidence"
     LABELS = "Chromosomes"
+    CHOSEN = "Chosen"
 
 
 @dataclass
 class Tag:
-    """`made` is what the product last put in the layer, by which the user's edits are known."""
+    """`made` is what the product last put in the layer, by which the user's edits are known.
+
+    `case` is the folder that was dropped, if the spread is only its first.
+    """
 
     spread: Spread
     role: Role
     fluor: str = ""
     made: Labels | None = None
+    case: Path | None = None
 
 
 def spread_layers(spread: Spread, truth: Labels | None = None) -> list[LayerData]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QSizePolicy, QWidget
 
+from napari_mfish.gui.controls import ink_on
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.palette import PSEUDOCOLOURS
 
@@ -45,7 +46,7 @@ class Palette(QWidget):
             old.deleteLater()
         for place, kind in enumerate(species):
             red, green, blue = PSEUDOCOLOURS[kind.label].tolist()
-            ink = "black" if 0.3 * red + 0.6 * green + 0.1 * blue > 115 else "white"
+            ink = ink_on(PSEUDOCOLOURS[kind.label])
             swatch = QPushButton()
             swatch.setCheckable(self._checkable)
             swatch.setToolTip(self._tip.format(kind.name))

@@ -60,6 +60,7 @@ class PlanesStep(Step):
             down, right = self.boxes[fluor]
             workspace.nudged[fluor] = down.value(), right.value()
             workspace.register(workspace.shifts | workspace.nudged)
+            self.host.session.keep_edits()
 
     def _measure(self) -> None:
         if workspace := self.host.workspace:

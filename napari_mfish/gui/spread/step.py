@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from qtpy.QtWidgets import QFormLayout, QWidget
 
+from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.workspace import Workspace
 from napari_mfish.gui.work import WorkStatus
 from napari_mfish.settings import Settings
@@ -17,6 +18,7 @@ class Host(Protocol):
     """The panel, as its steps see it."""
 
     status: WorkStatus
+    session: Session
 
     @property
     def workspace(self) -> Workspace | None: ...

@@ -1,98 +1,94 @@
-"""What the analysis found, under the Analyse button."""
+"""The cell's karyotype, which the user may overwrite, and what to check in it."""
 
-from dataclasses import replace
-from pathlib import Path
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QTextOption
+from qtpy.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
-from qtpy.QtWidgets import QFileDialog
+from napari_mfish.gui.spread.session import Session
+from napari_mfish.gui.work import warning_label
 
-from napari_mfish.gui.controls import button, row
-from napari_mfish.gui.spread.karyogram import KaryogramView
-from napari_mfish.gui.spread.layer_data import Role
-from napari_mfish.gui.spread.palette import Palette
-from napari_mfish.gui.spread.step import Host, Step
-from napari_mfish.gui.work import plain_label
-from napari_mfish.io.results import free_folder, write_result
-from napari_mfish.spread.scoring import correct_ratio
+_MOST_LINES = 4
 
 
-class Summary(Step):
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.karyotype, self.warning, self.details = plain_label(), plain_label(), plain_label()
-        self.karyotype.setStyleSheet("font-size: 15pt; font-weight: bold")
-        self.karyotype.setToolTip("The karyotype in ISCN. A question mark stands before a doubtful finding.")
-        self.warning.setStyleSheet("background: #ffd37a; color: black; padding: 4px; border-radius: 3px")
-        self.legend = Palette(
-            "Chromosome {}. Click to show it alone, and again to show all.", columns=8, checkable=False
+class KaryotypeField(QPlainTextEdit):
+    """One line of text that wraps, and is as tall as it needs to be."""
+
+    entered = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        self.setToolTip(
+            "The karyotype in ISCN. A question mark stands before a doubtful finding.\n"
+            "Type over it to add breakpoints. Empty it to return to the picture's."
         )
-        self.legend.chosen.connect(self._single_out)
-        self.karyogram_button = button(
-            "Karyogram", "Show the chromosomes in their standard rows.", self._show_karyogram
-        )
-        self.save_button = button(
-            "Save…", "Write the labels, the pictures and the karyotype into a folder.", self._ask_to_save
-        )
-        self.karyogram: KaryogramView | None = None
-        for widget in (
-            self.karyotype,
-            self.warning,
-            self.details,
-            self.legend,
-            row(self.karyogram_button, self.save_button),
-        ):
-            self.form.addRow(widget)
+        self._shown = ""
+        self.textChanged.connect(self._fit)
 
-    def refresh(self) -> None:
-        workspace = self.host.workspace
-        result = workspace.result if workspace else None
+    def show_text(self, text: str) -> None:
+        if text != self._shown or not self.hasFocus():
+            if (len(text) < 25) != (0 < len(self._shown) < 25) or not self.styleSheet():
+                self.setStyleSheet(
+                    f"font-size: {14 if len(text) < 25 else 10}pt; font-weight: bold; padding: 0"
+                )
+            self._shown = text
+            self.setPlainText(text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._enter()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.setPlainText(self._shown)
+        else:
+            super().keyPressEvent(event)
+            event.accept()  # or napari would take the key as well
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._enter()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _enter(self) -> None:
+        if (text := " ".join(self.toPlainText().split())) != self._shown:
+            self._shown = text
+            self.entered.emit(text)
+
+    def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        lines = 1 + metrics.horizontalAdvance(self.toPlainText()) // max(self.width() - 24, 100)
+        self.setFixedHeight(min(lines, _MOST_LINES) * metrics.lineSpacing() + 13)
+
+
+class Summary(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.karyotype, self.warning = KaryotypeField(), warning_label()
+        self.karyotype.setPlaceholderText("No karyotype")
+        self.karyotype.entered.connect(self._type)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        for widget in (self.karyotype, self.warning):
+            layout.addWidget(widget)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        result = self._session.result
         self.setVisible(result is not None)
-        if self.karyogram is not None:
-            self.karyogram.show_result(result)
-        if workspace is None or result is None:
-            return
-        # A zero-width space lets a long karyotype wrap after its commas.
-        self.karyotype.setText(result.iscn if len(result.iscn) < 22 else result.iscn.replace(",", ",\u200b"))
-        self.karyotype.setVisible(bool(result.iscn))
-        reasons = "; ".join(result.review_reasons)
-        self.warning.setText(result.verdict if result.problems else f"Please review: {reasons}.")
-        self.warning.setVisible(bool(reasons))
-        details = [f"Kit: {result.kit.name}."] if result.kit else []
-        if (truth := workspace.data(Role.TRUTH)) is not None and truth.shape == result.labels.shape:
-            ratio = correct_ratio(result.labels, truth, leave_out=result.training)
-            details.append(f"Correct-classification ratio: {ratio:.1%}.")
-        if result.cell and workspace.edits(Role.LABELS).any():
-            details.append("The karyotype does not include your brush strokes.")
-        self.details.setText(" ".join(details))
-        self.legend.show_classes(result.species)
-        self.karyogram_button.setEnabled(result.cell is not None)
-
-    def save(self, parent: Path) -> None:
-        """Write the result, with the label layer as it now is, into a folder under `parent`."""
-        workspace = self.host.workspace
-        if workspace and workspace.result:
-            labels = workspace.data(Role.LABELS)
-            result = workspace.result if labels is None else replace(workspace.result, labels=labels)
-            if parent not in workspace.saved:
-                workspace.saved[parent] = free_folder(parent, result.spread.name, result.spread.sources)
-            folder = workspace.saved[parent]
-            edited = any(workspace.edits(role).any() for role in (Role.MASK, Role.TRAINING, Role.LABELS))
-            self.host.status.run(
-                lambda _: write_result(result, folder, edited=edited),
-                lambda _: self.host.status.say(f"Saved in {folder}."),
+        if result:
+            self.karyotype.show_text(result.iscn)
+            reasons = "; ".join(result.review_reasons)
+            self.warning.setText(
+                f"Please review: {reasons}." if result.iscn or not result.problems else result.verdict
             )
+            self.warning.setVisible(bool(reasons))
 
-    def _ask_to_save(self) -> None:
-        if parent := QFileDialog.getExistingDirectory(self, "Where to put the result folder"):
-            self.save(Path(parent))
-
-    def _single_out(self, label: int) -> None:
-        if (workspace := self.host.workspace) and (layer := workspace.find(Role.LABELS)) is not None:
-            layer.show_selected_label = not (layer.show_selected_label and layer.selected_label == label)
-            layer.selected_label = label
-
-    def _show_karyogram(self) -> None:
-        if self.karyogram is None:
-            self.karyogram = KaryogramView(self)
-        self.karyogram.show()
-        self.karyogram.raise_()
-        self.refresh()
+    def _type(self, text: str) -> None:
+        self._session.correct(
+            lambda result: result.with_review(typed_iscn="" if text == result.seen_iscn else text)
+        )

@@ -4,7 +4,7 @@ import numpy as np
 from napari.layers import Labels as LabelLayer
 from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
-from napari_mfish.gui.controls import button, row, tipped
+from napari_mfish.gui.controls import button, narrow, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.gui.spread.step import Host, Step
@@ -29,7 +29,7 @@ class TrainingStep(Step):
             "How many pixels to take from each chromosome class.",
         )
         self.source = tipped(
-            QComboBox(), "A label layer whose values are chromosome numbers, such as a truth."
+            narrow(QComboBox()), "A label layer whose values are chromosome numbers, such as a truth."
         )
         self.automatic_button = button(
             "Find from the kit",
@@ -97,7 +97,7 @@ class TrainingStep(Step):
             self.host.status.say(f"The values of {source.name} are not chromosome numbers.")
         else:
             drawn = draw_training(np.asarray(source.data), self.samples.value(), DEFAULTS.seed)
-            workspace.paint(Role.TRAINING, drawn, where=(drawn > 0) | ~workspace.edits(Role.TRAINING))
+            workspace.paint(Role.TRAINING, drawn, where=(drawn > 0) | ~workspace.edited(Role.TRAINING))
             workspace.bring_forward(workspace.label_layer(Role.TRAINING))
 
     def _undo(self) -> None:

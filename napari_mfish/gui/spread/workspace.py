@@ -1,7 +1,7 @@
-"""The layers of one spread, found by their role however they were renamed."""
+"""The layers that show the current cell, found by their role however they were renamed."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import napari
@@ -9,28 +9,31 @@ import numpy as np
 from napari.layers import Layer
 from numpy.typing import NDArray
 
-from napari_mfish.analysis import Result
-from napari_mfish.gui.spread.layer_data import KEY, Role, Tag, class_colours, one_colour
+from napari_mfish.gui.spread.layer_data import KEY, Role, Tag, class_colours, one_colour, spread_layers
+from napari_mfish.io.edits import Edits
+from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.mask import Mask
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
+
+EDITABLE = (Role.MASK, Role.TRAINING)
+_OF_IMAGES = (Role.CHANNEL, Role.TRUTH)
 
 
 def tag_of(layer: Layer) -> Tag | None:
     return layer.metadata.get(KEY)
 
 
-@dataclass(eq=False)
 class Workspace:
-    viewer: napari.Viewer
-    spread: Spread
-    species: tuple[ChromosomeClass, ...] = HUMAN
-    result: Result | None = None
-    shifts: dict[str, tuple[float, float]] = field(default_factory=dict)
-    nudged: dict[str, tuple[float, float]] = field(default_factory=dict)
-    saved: dict[Path, Path] = field(default_factory=dict)  # its result folder in each place it was saved
-    _hidden: list[Layer] = field(default_factory=list)
+    """One set of layers serves cell after cell, since adding a layer takes far longer than refilling it."""
+
+    def __init__(self, viewer: napari.Viewer, spread: Spread) -> None:
+        self.viewer, self.spread = viewer, spread
+        self.species: tuple[ChromosomeClass, ...] = HUMAN
+        self.result: Result | None = None
+        self.shifts: dict[str, tuple[float, float]] = {}
+        self.nudged: dict[str, tuple[float, float]] = {}
 
     def layers(self, role: Role | None = None) -> list[Layer]:
         tagged = ((layer, tag_of(layer)) for layer in self.viewer.layers)
@@ -46,7 +49,7 @@ class Workspace:
         layer = self.find(role)
         return None if layer is None else np.array(layer.data, np.uint8)
 
-    def edits(self, role: Role) -> Mask:
+    def edited(self, role: Role) -> Mask:
         """Where the layer differs from what the product put there."""
         layer = self.find(role)
         return np.zeros(self.spread.shape, bool) if layer is None else layer.data != layer.metadata[KEY].made
@@ -54,15 +57,25 @@ class Workspace:
     def edited_mask(self) -> Mask | None:
         """The mask layer if the user has mended it. Otherwise the mask is found afresh."""
         mask = self.data(Role.MASK)
-        return mask > 0 if mask is not None and self.edits(Role.MASK).any() else None
+        return mask > 0 if mask is not None and self.edited(Role.MASK).any() else None
 
     def picks(self) -> Labels | None:
         training = self.data(Role.TRAINING)
-        return None if training is None else training * self.edits(Role.TRAINING)
+        return None if training is None else training * self.edited(Role.TRAINING)
 
     def region(self) -> Mask | None:
         layer = self.find(Role.REGION)
         return layer.to_labels(self.spread.shape) > 0 if layer is not None and layer.nshapes else None
+
+    def edits(self) -> Edits:
+        layers = {
+            role.name.lower(): (np.array(layer.data, np.uint8), layer.metadata[KEY].made)
+            for role in EDITABLE
+            if (layer := self.find(role)) is not None and self.edited(role).any()
+        }
+        region = self.find(Role.REGION)
+        shapes = zip(region.shape_type, region.data, strict=True) if region is not None else ()
+        return Edits(layers, [(kind, corners.tolist()) for kind, corners in shapes], dict(self.nudged))
 
     def label_layer(self, role: Role) -> Layer:
         """The label layer with that role, added empty if there is none."""
@@ -73,24 +86,42 @@ class Workspace:
             Role.PRUNED: {"colormap": one_colour("red"), "opacity": 1.0},
         }.get(role) or class_colours(self.species)
         empty = np.zeros(self.spread.shape, np.uint8)
-        layer = self.viewer.add_labels(empty, **looks, **self._options(role, made=empty.copy()))
+        options = self._options(role, made=empty.copy())
+        layer = self.viewer.add_labels(empty, **looks, **options)
+        layer.visible = role is Role.LABELS  # only now, as napari cannot paint on one that it never showed
         layer.brush_size = max(1, min(self.spread.shape) // 170)
         return layer
 
     def region_layer(self) -> Layer:
         if (layer := self.find(Role.REGION)) is not None:
             return layer
-        return self.viewer.add_shapes(
-            face_color="transparent", edge_color="yellow", edge_width=2, **self._options(Role.REGION)
-        )
+        looks = {"face_color": "transparent", "edge_color": "yellow", "edge_width": 2}
+        return self.viewer.add_shapes(**looks, **self._options(Role.REGION))
+
+    def image_layer(self, role: Role, looks: Callable[[], dict[str, Any]], dtype: type) -> Layer:
+        if (layer := self.find(role)) is not None:
+            return layer
+        active = self.viewer.layers.selection.active
+        layer = self.viewer.add_image(np.zeros(self.spread.shape, dtype), **looks(), **self._options(role))
+        self.viewer.layers.selection.active = active
+        return layer
 
     def put(self, role: Role, made: NDArray[Any]) -> Layer:
-        """Show what the product `made`, as one step that can be undone. The user's own edits stay."""
-        layer, made, edited = self.label_layer(role), made.astype(np.uint8), self.edits(role)
-        self.paint(role, made, where=~edited)
+        """Show what the product `made`. The user's own edits stay."""
+        layer, made, edited = self.label_layer(role), made.astype(np.uint8), self.edited(role)
+        if layer.visible and self.result is None:
+            self.paint(role, made, where=~edited)
+        else:
+            self._refill(layer, np.where(edited, layer.data, made))
         # An edit that the product now agrees with is still the user's.
         layer.metadata[KEY].made = np.where(edited & (layer.data == made), layer.metadata[KEY].made, made)
         return layer
+
+    def paint(self, role: Role, labels: Labels, *, where: Mask) -> None:
+        layer = self.label_layer(role)
+        layer.visible = True
+        changed = np.nonzero(where & (layer.data != labels))
+        layer.data_setitem(changed, labels[changed])
 
     def clear(self, role: Role) -> None:
         empty = np.zeros(self.spread.shape, np.uint8)
@@ -98,47 +129,56 @@ class Workspace:
         self.label_layer(role).metadata[KEY].made = empty
 
     def bring_forward(self, layer: Layer) -> None:
-        """Show and select `layer`, without the result that would cover it."""
-        for labels in self.layers(Role.LABELS):
-            labels.visible = False
-        layer.visible = True
-        self.viewer.layers.selection.active = layer
+        """Show and select `layer`, without the result or the steps that would cover it."""
+        covering = (*EDITABLE, Role.PRUNED) if layer is self.find(Role.LABELS) else (Role.LABELS, Role.CHOSEN)
+        for other in (other for role in covering for other in self.layers(role) if other.visible):
+            other.visible = False
+        if not layer.visible:
+            layer.visible = True
+        if self.viewer.layers.selection.active is not layer:
+            self.viewer.layers.selection.active = layer
 
-    def set_shown(self, shown: bool) -> None:
-        """Hide the spread's layers while another is worked on, and bring them back as they were."""
-        if shown:
-            for layer in self._hidden:
-                layer.visible = True
-            self._hidden = []
-        else:
-            for layer in self.layers():
-                if layer.visible:
-                    self._hidden.append(layer)
-                    layer.visible = False
+    def turn_to(self, spread: Spread, truth: Labels | None, edits: Edits) -> None:
+        """Show another cell, as yet without its result. Its channels may have been added already."""
+        old = self.layers() if spread is not self.spread else []
+        self.spread, self.result, self.nudged = spread, None, dict(edits.nudged)
+        if not self.layers(Role.CHANNEL):
+            self._refill_images(spread_layers(spread, truth), old)
+        elif old:
+            old = self._discard(old, lambda _: True)
+        for layer in self._discard(old, lambda role: role in (*_OF_IMAGES, Role.REGION)):
+            tag = layer.metadata[KEY] = replace(layer.metadata[KEY], spread=spread)
+            self._refill(layer, np.zeros(spread.shape, layer.data.dtype))
+            tag.made = np.zeros(spread.shape, np.uint8)
+        for name, (data, made) in edits.layers.items():
+            layer = self.label_layer(Role[name.upper()])
+            self._refill(layer, data.copy())
+            layer.metadata[KEY].made = made
+            layer.visible = True
+        if edits.region and self.find(Role.REGION) is None:
+            kinds, corners = zip(*edits.region, strict=True)
+            self.region_layer().add(list(map(np.array, corners)), shape_type=list(kinds))
+        self.register(self.nudged)
 
-    def paint(self, role: Role, labels: Labels, *, where: Mask) -> None:
-        layer = self.label_layer(role)
-        changed = np.nonzero(where & (layer.data != labels))
-        layer.data_setitem(changed, labels[changed])
-
-    def show_result(self, result: Result) -> None:
-        self.result = result
-        self.set_species(result.species)
-        self.register(result.shifts)
-        for role, image in {
-            Role.MASK: result.mask,
-            Role.TRAINING: result.training,
-            Role.PRUNED: result.pruned,
-        }.items():
-            self.put(role, image).visible = False
-        if (confidence := self.find(Role.CONFIDENCE)) is None:
+    def show_result(self, result: Result | None) -> None:
+        """Only what differs from the result now shown is redrawn."""
+        shown, self.result = self.result, result
+        if result is None:
+            return
+        if shown is None or shown.mask is not result.mask:
+            self.set_species(result.species)
+            self.register(result.shifts | self.nudged)
+            steps = {Role.MASK: result.mask, Role.TRAINING: result.training, Role.PRUNED: result.pruned}
+            for role, image in steps.items():
+                self.put(role, image)
+        if shown is None or shown.mask is not result.mask or self.find(Role.CONFIDENCE) is not None:
             looks = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
-            self.viewer.add_image(result.confidence, **looks, **self._options(Role.CONFIDENCE))
-        else:
-            confidence.data = result.confidence
-        labels = self.put(Role.LABELS, result.labels)
-        labels.visible, labels.opacity = True, 0.3 if result.problems else 1.0
-        self.viewer.layers.selection.active = labels
+            self._refill(self.image_layer(Role.CONFIDENCE, lambda: looks, np.float32), result.confidence)
+        labels = self.label_layer(Role.LABELS)
+        if not np.array_equal(labels.data, result.labels):
+            self._refill(labels, result.labels)
+        if shown is None or bool(shown.problems) != bool(result.problems):
+            labels.opacity = 0.3 if result.problems else 1.0
 
     def set_species(self, species: tuple[ChromosomeClass, ...]) -> None:
         if species != self.species:
@@ -151,7 +191,53 @@ class Workspace:
         """Move each paint's layer onto DAPI. Its pixels stay as they are."""
         self.shifts = shifts
         for layer in self.layers(Role.CHANNEL):
-            layer.translate = np.negative(shifts.get(layer.metadata[KEY].fluor, (0, 0)))
+            offset = np.negative(shifts.get(layer.metadata[KEY].fluor, (0, 0))) * layer.scale
+            if not np.array_equal(layer.translate, offset):
+                layer.translate = offset
+
+    def _refill_images(self, wanted: list[tuple[Any, dict[str, Any], str]], spare: list[Layer]) -> None:
+        """Reuse those of the `spare` layers that show the same fluor, and take them from the list."""
+        for place, (data, options, kind) in enumerate(wanted):
+            new = options["metadata"][KEY]
+            layer = next(
+                (s for s in spare if (s.metadata[KEY].role, s.metadata[KEY].fluor) == (new.role, new.fluor)),
+                None,
+            )
+            if layer is None:
+                layer = getattr(self.viewer, f"add_{kind}")(data, **options)
+                first = min(map(self.viewer.layers.index, (*spare, *self.layers())))
+                self.viewer.layers.move(self.viewer.layers.index(layer), first + place)
+                continue
+            spare.remove(layer)
+            layer.metadata[KEY], layer.data = new, data
+            if kind == "image":
+                layer.contrast_limits_range = (
+                    float(data.min()),
+                    max(float(data.max()), options["contrast_limits"][1]),
+                )
+                layer.contrast_limits = options["contrast_limits"]
+            else:
+                _forget_strokes(layer)
+
+    def _discard(self, layers: list[Layer], unwanted: Callable[[Role], bool]) -> list[Layer]:
+        for layer in layers:
+            if unwanted(layer.metadata[KEY].role):
+                self.viewer.layers.remove(layer)
+        return [layer for layer in layers if layer in self.viewer.layers]
+
+    def _refill(self, layer: Layer, data: NDArray[Any]) -> None:
+        if layer.data.shape == data.shape:
+            layer.data[:] = data
+            layer.refresh(extent=False)
+        else:
+            layer.data = data.copy()
+        _forget_strokes(layer)
 
     def _options(self, role: Role, made: Labels | None = None) -> dict[str, Any]:
         return {"name": role.value, "metadata": {KEY: Tag(self.spread, role, made=made)}}
+
+
+def _forget_strokes(layer: Layer) -> None:
+    """napari would undo them into the new pixels, and has no public way to drop them."""
+    if isinstance(layer, napari.layers.Labels):
+        layer._reset_history()

@@ -1,0 +1,1 @@
+"""The review desk: the live karyogram, the inspector, the queue and the case."""

@@ -1,0 +1,298 @@
+"""The case that is open, the cell that is shown, and every change to it."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import napari
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_mfish.errors import InputError
+from napari_mfish.gui.spread.autosave import Autosave
+from napari_mfish.gui.spread.layer_data import KEY, Role, Tag
+from napari_mfish.gui.spread.workspace import EDITABLE, Workspace, tag_of
+from napari_mfish.gui.work import WorkStatus
+from napari_mfish.io.cases import Listed, list_cells
+from napari_mfish.io.open_cell import OpenCell
+from napari_mfish.karyotype.chromosome import Chromosome
+from napari_mfish.result import Result
+from napari_mfish.review.changes import carry_over
+from napari_mfish.review.queue import Doubt
+from napari_mfish.review.strokes import repaint
+
+_KEPT_LOADED = 12  # cells, with their undo history
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """What the user is looking at: a stretch of a chromosome, and the question that led there, if any."""
+
+    chromosome: Chromosome | None = None
+    start: float = 0
+    stop: float = 1
+    doubt: Doubt | None = None
+
+
+class Session(QObject):
+    listed = Signal()  # the cells, or what is known of one of them
+    turned = Signal()  # to another cell, or to none
+    changed = Signal()  # the result
+    chosen = Signal(bool)  # whether to find the choice in the spread
+    layers_changed = Signal()
+
+    def __init__(self, parent: QObject, viewer: napari.Viewer, status: WorkStatus) -> None:
+        super().__init__(parent)
+        self.viewer, self.status = viewer, status
+        self.cells: list[OpenCell] = []
+        self.cell: OpenCell | None = None
+        self.workspace: Workspace | None = None
+        self.choice = Choice()
+        self.autosave = Autosave(self)
+        self.autosave.moved.connect(status.say)
+        self._asked: OpenCell | None = None
+        self._recent: deque[OpenCell] = deque()
+        self._showing = False
+        # Painting announces itself before the pixels change, so the layers are read a moment later.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self.catch_up)
+        self._strokes = self._edited = False
+        viewer.layers.events.inserted.connect(self._watch)
+        viewer.layers.events.removed.connect(self._watch)
+        self._watch()
+
+    @property
+    def result(self) -> Result | None:
+        return self.cell.result if self.cell else None
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Make the spreads and results in `paths` the case."""
+
+        def show(found: tuple[list[Listed], list[str]]) -> None:
+            cells, messages = found
+            if not cells and not messages:
+                messages = [f"There is no spread and no result in {', '.join(map(str, paths))}."]
+            if cells:
+                known = {(cell.key, cell.folder): cell for cell in self.cells}
+                opened = [known.get(((c.name, c.fingerprint), c.folder)) or OpenCell(c) for c in cells]
+                self._list(opened, beside=not any(path.is_dir() for path in paths))
+                self.show(opened[0], messages, otherwise=opened[1:])
+            else:
+                self.status.say("\n".join(messages))
+
+        self.catch_up()
+        self.status.run(partial(list_cells, paths), show)
+
+    def show(self, cell: OpenCell, messages: Sequence[str] = (), otherwise: Sequence[OpenCell] = ()) -> None:
+        """Turn to `cell`, or if it cannot be read to the first of `otherwise` that can."""
+        said = list(messages)
+
+        def load(_: object) -> OpenCell | None:
+            for candidate in (cell, *otherwise):
+                try:
+                    candidate.load()
+                except InputError as error:
+                    said.append(str(error))
+                else:
+                    return candidate
+            return None
+
+        def turn(loaded: OpenCell | None) -> None:
+            if loaded:
+                self._turn_to(loaded)
+            else:
+                self.listed.emit()
+            self.status.say("\n".join(said))
+
+        self._asked = cell
+        self.status.run(load, turn)
+
+    def step(self, by: int) -> None:
+        """To the next cell or the one before, passing one that could not be read."""
+        start = self._asked if self._asked in self.cells else self.cell
+        if start and 0 <= (place := self.cells.index(start) + by) < len(self.cells):
+            self.show(self.cells[place])
+
+    def correct(self, correction: Callable[[Result], Result]) -> bool:
+        """Apply a correction to the current cell, or say why it cannot be done."""
+        self.catch_up()
+        return self._correct(correction)
+
+    def put_analysis(self, cell: OpenCell, result: Result) -> None:
+        self.catch_up()
+        cell.do(carry_over(cell.result, result) if cell.result else result)
+        self.commit(cell)
+        if cell is self.cell:
+            self.bring_forward()
+
+    def undo(self) -> None:
+        self._travel(redo=False)
+
+    def redo(self) -> None:
+        self._travel(redo=True)
+
+    def choose(self, choice: Choice, *, find: bool = False) -> None:
+        self.choice = choice
+        self.chosen.emit(find)
+
+    def bring_forward(self) -> None:
+        if self.workspace and self.result:
+            self.workspace.bring_forward(self.workspace.label_layer(Role.LABELS))
+
+    def commit(self, cell: OpenCell) -> None:
+        """Save and show a change to `cell`."""
+        self.autosave.save(cell)
+        if cell is self.cell:
+            self._show_result()
+        self.listed.emit()
+
+    def keep_edits(self) -> None:
+        """Save the mask, the training pixels, the region and the nudges as the layers have them."""
+        if self.cell and self.workspace and (edits := self.workspace.edits()).differs(self.cell.edits):
+            self.cell.edits = edits
+            self.autosave.save(self.cell)
+
+    def catch_up(self) -> None:
+        """Take in what was done to the layers: strokes, edits, and spreads that were dropped or removed."""
+        self._soon.stop()
+        workspace, strokes, edited = self.workspace, self._strokes, self._edited
+        self._strokes = self._edited = False
+        if workspace and workspace.layers():
+            if edited:
+                self.keep_edits()
+            labels = workspace.data(Role.LABELS) if strokes else None
+            if labels is not None and labels.shape == workspace.spread.shape and self.result:
+                self._correct(partial(repaint, labels=labels))
+        elif workspace:
+            self.cell = self.workspace = None
+            self._announce_turn()
+        own = workspace.spread if workspace else None
+        tags = {
+            tag.spread: tag
+            for layer in self.viewer.layers
+            if (tag := tag_of(layer)) and tag.spread is not own
+        }
+        if tags:
+            self._adopt(list(tags.values()))
+        self.layers_changed.emit()
+
+    def _correct(self, correction: Callable[[Result], Result]) -> bool:
+        if not (self.cell and (old := self.result)):
+            return False
+        try:
+            new = correction(old)
+        except InputError as error:
+            self.status.say(str(error))
+            self._show_result()
+            return False
+        if new is not old:
+            self.cell.do(new)
+            if not self.status.busy:
+                self.status.say("")
+            self.commit(self.cell)
+        return True
+
+    def _travel(self, *, redo: bool) -> None:
+        self.catch_up()
+        if self.cell and (history := self.cell.history) and (history.can_redo if redo else history.can_undo):
+            (history.redo if redo else history.undo)()
+            self.commit(self.cell)
+
+    def _adopt(self, tags: list[Tag]) -> None:
+        """Spreads whose layers napari has added. The last is shown, and the others wait in the list."""
+        known, cells = {cell.key: cell for cell in self.cells}, []
+        for tag in tags:
+            cell = OpenCell.of(tag.spread)
+            cells.append(cell := known.get(cell.key, cell))
+            for layer in [
+                layer for layer in self.viewer.layers if (t := tag_of(layer)) and t.spread is tag.spread
+            ]:
+                own = layer.metadata[KEY]
+                cell.truth = layer.data if own.role is Role.TRUTH else cell.truth
+                cell.spread = own.spread = cell.spread or tag.spread
+                if tag is not tags[-1] or cell is self.cell:
+                    self._showing = True
+                    self.viewer.layers.remove(layer)
+                    self._showing = False
+        self._list(cells, beside=True)
+        try:
+            cells[-1].load()
+        except InputError as error:
+            self.status.say(str(error))
+            cells[-1].start_afresh()
+        self._turn_to(cells[-1])
+        if tags[-1].case:
+            self.open([tags[-1].case])
+
+    def _list(self, cells: list[OpenCell], *, beside: bool) -> None:
+        """Single files join the open case if they lie with its files. Cells of two people must never mix."""
+        folders = {cell.image_folder for cell in self.cells} - {None}
+        staying = self.cells if beside and all(cell.image_folder in folders for cell in cells) else []
+        self.cells = list({cell.key: cell for cell in (*staying, *cells)}.values())
+        self.listed.emit()
+
+    def _turn_to(self, cell: OpenCell) -> None:
+        if self._strokes or self._edited:
+            self.catch_up()
+        if cell.spread is None:
+            return self.show(cell)
+        if cell is not self.cell or not (self.workspace and self.workspace.layers(Role.CHANNEL)):
+            self.workspace = self.workspace or Workspace(self.viewer, cell.spread)
+            self.cell, self._showing = cell, True
+            self.workspace.turn_to(cell.spread, cell.truth, cell.edits)
+            self._showing = False
+            self.viewer.reset_view()
+        self._asked = cell
+        self._recent = deque([*(other for other in self._recent if other is not cell), cell])
+        while len(self._recent) > _KEPT_LOADED:
+            self._recent.popleft().unload()
+        self._announce_turn()
+        self.bring_forward()
+
+    def _announce_turn(self) -> None:
+        self.choice = Choice()
+        self._show_result()
+        self.turned.emit()
+        self.listed.emit()
+
+    def _show_result(self) -> None:
+        result, workspace = self.result, self.workspace
+        before = workspace.result if workspace else None
+        if workspace:
+            self._showing = True
+            workspace.show_result(result)
+            self._showing = False
+        if result is not before:
+            new = [c for c in result.chromosomes if c not in before.chromosomes] if result and before else []
+            stays = result is not None and self.choice.chromosome in result.chromosomes
+            self.choice = Choice(new[0] if 0 < len(new) < 5 else self.choice.chromosome if stays else None)
+        self.changed.emit()
+        self.chosen.emit(False)
+
+    def _watch(self, _: object = None) -> None:
+        for layer in self.viewer.layers:
+            role = tag.role if (tag := tag_of(layer)) else None
+            if role is Role.LABELS:
+                # napari's keys call these, so that strokes and all other corrections share one history.
+                layer.undo, layer.redo = self.undo, self.redo
+                layer.bind_key("Control-Y", lambda _: self.redo(), overwrite=True)
+                for name in ("paint", "data"):
+                    layer.events[name].connect(self._note_stroke)
+            elif role in (*EDITABLE, Role.REGION):
+                for name in ("data",) if role is Role.REGION else ("paint", "set_data"):
+                    layer.events[name].connect(self._note_edit)
+            for name in ("name", "visible"):
+                layer.events[name].connect(self._look_soon)
+        self._look_soon()
+
+    def _note_stroke(self, _: object) -> None:
+        self._strokes |= not self._showing
+        self._look_soon()
+
+    def _note_edit(self, _: object) -> None:
+        self._edited |= not self._showing
+        self._look_soon()
+
+    def _look_soon(self, _: object = None) -> None:
+        self._soon.start()

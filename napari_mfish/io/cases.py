@@ -1,0 +1,118 @@
+"""Gathering the cells of a case from images and result folders."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+
+from napari_mfish.errors import InputError
+from napari_mfish.io.homes import home_of, successor_of
+from napari_mfish.io.images import find_spreads, is_spread, read_source
+from napari_mfish.io.results import RECORD, Summary, has_result, read_result, read_summary
+from napari_mfish.io.source import Source
+from napari_mfish.karyotype.case import Case
+from napari_mfish.result import Result
+from napari_mfish.runtime import Progress, silent
+from napari_mfish.saving import current
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """One cell. `summary` is None until it is analysed, and `source` where only its result was named."""
+
+    name: str
+    fingerprint: str
+    folder: Path
+    source: Source | None = None
+    summary: Summary | None = None
+
+    def read(self) -> Result:
+        return read_result(self.folder, read_source(self.source) if self.source else None)
+
+
+def list_cells(paths: Sequence[Path], progress: Progress = silent) -> tuple[list[Listed], list[str]]:
+    """Each cell in `paths` once, and a message for whatever cannot be read.
+
+    Of two results of one image, the one that a person worked on stands, or else the later.
+    """
+    cells: dict[tuple[str, str], Listed] = {}
+    messages: list[str] = []
+    paths = [result_folder(path) or path for path in paths]
+    folders = sorted({successor_of(folder) for path in paths for folder in _results_under(path)})
+    sources = find_spreads(path for path in paths if not has_result(path))
+    items: list[Path | Source] = [*folders, *sources]
+    for done, item in enumerate(items):
+        progress(done / len(items), f"Reading {item.name}")
+        try:
+            cell = _from_folder(item) if isinstance(item, Path) else _from_source(item)
+        except InputError as error:
+            messages.append(str(error))
+            continue
+        if known := cells.get(key := (cell.name, cell.fingerprint)):
+            cell = replace(max(known, cell, key=_precedence), source=cell.source or known.source)
+        cells[key] = cell
+    return sorted(cells.values(), key=lambda cell: _natural(cell.name)), messages
+
+
+def by_name(cells: Iterable[Listed]) -> dict[str, Listed]:
+    """Namesakes are numbered."""
+    named: dict[str, Listed] = {}
+    for cell in cells:
+        names = chain([cell.name], (f"{cell.name} ({number})" for number in count(2)))
+        named[next(name for name in names if name not in named)] = cell
+    return named
+
+
+def case_of(cells: Iterable[Listed]) -> Case:
+    """Those of the `cells` that have a karyotype."""
+    usable = {name: c.summary for name, c in by_name(cells).items() if c.summary and not c.summary.problems}
+    return Case(
+        {name: summary.cell for name, summary in usable.items() if summary.cell},
+        frozenset(name for name, summary in usable.items() if summary.review.excluded),
+        {name: summary.review.typed_iscn for name, summary in usable.items() if summary.review.typed_iscn},
+    )
+
+
+def result_folder(path: Path) -> Path | None:
+    """Any file of a result folder stands for the folder."""
+    return path.parent if path.is_file() and has_result(path.parent) else None
+
+
+def holds_cells(path: Path) -> bool:
+    """Whether the folder, or the result's file, is one for this product."""
+    results = _results_under(result_folder(path) or path)
+    return any(results) or any(is_spread(source.files[0]) for source in find_spreads([path]))
+
+
+def _results_under(path: Path) -> Iterator[Path]:
+    if has_result(path):
+        yield path.resolve()
+    elif path.is_dir():
+        for inner in path.iterdir():
+            if inner.is_dir() and not inner.name.startswith("."):
+                yield from _results_under(inner)
+
+
+def _from_folder(folder: Path) -> Listed:
+    summary = read_summary(folder)
+    return Listed(summary.name, summary.fingerprint, folder, summary=summary)
+
+
+def _from_source(source: Source) -> Listed:
+    folder = home_of(source.name, source.fingerprint)
+    summary = read_summary(folder) if has_result(folder) else None
+    return Listed(source.name, source.fingerprint, folder, source, summary)
+
+
+def _precedence(cell: Listed) -> tuple[bool, bool, bool, float]:
+    if cell.summary is None:
+        return False, False, False, 0
+    worked = cell.summary.review.has_work
+    # An automatic result that was named goes before one that the viewer merely remembers.
+    return True, worked, worked or cell.source is None, current(cell.folder, RECORD).stat().st_mtime
+
+
+def _natural(name: str) -> list[str]:
+    """So that cell 2 comes before cell 10."""
+    return [part.zfill(12) if part.isdecimal() else part.casefold() for part in re.split(r"(\d+)", name)]

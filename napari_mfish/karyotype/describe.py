@@ -18,6 +18,7 @@ from napari_mfish.spread.tidy import Called, Tidied
 _GREY = 0.12  # the mean distance from one half, where no fluor is plainly on or off
 _DELETED = 5.0  # deviations below the class's size
 _DELETED_IF_CROWDED = 3.0  # deviations more
+_DELETED_AT_MOST = 0.8  # a dim or folded arm looks the same, so size alone is never sure
 _JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
 
 
@@ -77,16 +78,8 @@ def _shortened(called: Called, sizes: Sizes) -> float:
         return 0.0
     # Part of a chromosome that lies against others may have been given to them.
     crowding = called.profile.contact.max()
-    return float(
-        expit(
-            1.5
-            * (
-                -sizes.misfit(called.area)[called.stretches[0].kind]
-                - _DELETED
-                - _DELETED_IF_CROWDED * crowding
-            )
-        )
-    )
+    shortfall = -sizes.misfit(called.area)[called.stretches[0].kind] - _DELETED - _DELETED_IF_CROWDED * crowding
+    return min(float(expit(1.5 * shortfall)), _DELETED_AT_MOST)
 
 
 def _is_ring(called: Called, pixels: Pixels) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.spread.axis import Points, nearest_steps
+from napari_mfish.spread.pixels import group_rows
 
 _ROW = 1 << 32
 
@@ -46,8 +47,8 @@ def connected(places: Places) -> list[Places]:
     image = np.zeros(np.ptp(places, axis=0) + 1, np.uint8)
     where = tuple((places - places.min(axis=0)).T)
     image[where] = 1
-    count, numbers = cv2.connectedComponents(image)
-    return sorted((places[numbers[where] == number] for number in range(1, count)), key=len, reverse=True)
+    _, numbers = cv2.connectedComponents(image)
+    return sorted((places[rows] for rows in group_rows(numbers[where])), key=len, reverse=True)
 
 
 def distances(places: NDArray[np.number], points: NDArray[np.number]) -> Points:

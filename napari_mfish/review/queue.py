@@ -11,8 +11,11 @@ from napari_mfish.result import Result
 from napari_mfish.review import classes
 from napari_mfish.review.changes import exchange, name_of
 from napari_mfish.review.outlines import add_pixels
+from napari_mfish.review.places import connected
 from napari_mfish.review.rereading import Reader
+from napari_mfish.spread.mixture import colour_evidence
 
+_TELLING = 0.25  # squared widths
 _WORTH_A_LOOK = 0.15  # a suspected segment's confidence
 
 
@@ -49,9 +52,8 @@ class Doubt:
     def advice(self) -> str:
         """For a loss, which has no chromosome to show."""
         return (
-            f"A chromosome {self.text.lstrip('-?')} is missing. It may have been given another class, "
-            "joined to a neighbour or left out. Accept if it is lost. "
-            "Reject if it is in the cell but not in the picture."
+            f"A chromosome {self.text.lstrip('-?')} is missing. If its colour shows elsewhere, the spread points "
+            "there: reassign, split or untangle. Accept if it is lost. Reject if it is in the cell, but unseen."
         )
 
 
@@ -83,6 +85,17 @@ def doubts_of(result: Result) -> list[Doubt]:
         doubts.append(Doubt(f"Sex chromosomes {cell.sex_chromosomes}", min(sex[0].confidence, SURE), sex))
     # A loss is as doubtful as the chromosome whose correction may mend it, and comes after that one.
     return sorted(doubts, key=lambda doubt: (round(doubt.confidence, 6), doubt.is_loss))
+
+
+def hiding_place(result: Result, doubt: Doubt) -> Places | None:
+    """For a loss, the largest patch that has the missing class's colour but not its label."""
+    if not (doubt.change and doubt.is_loss):
+        return None
+    reader, label = Reader(result), classes.label_named(result, doubt.change.names[0])
+    pixels = np.argwhere(result.mask & (result.labels != label) & (result.layers < 2))
+    alike = colour_evidence(result.readings.colours(pixels), reader.centres).argmax(axis=1) == reader.kinds[label]
+    patch = next(iter(connected(pixels[alike])), None)
+    return patch if patch is not None and len(patch) > _TELLING * result.readings.width**2 else None
 
 
 def accept(result: Result, doubt: Doubt) -> Result:

@@ -10,6 +10,7 @@ from qtpy.QtCore import QObject
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.karyotype.chromosome import Places
+from napari_mfish.review.queue import hiding_place
 from napari_mfish.spread.axis import Points
 
 _WIDTH_ON_SCREEN = 28  # px for a chromosome's width, when it is sought out
@@ -20,6 +21,7 @@ class Spotlight(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        self._parts: list[Places] = []
         self._lit = False
         session.chosen.connect(self._follow)
 
@@ -27,7 +29,7 @@ class Spotlight(QObject):
         self._session.viewer.reset_view()
 
     def draw(self, line: Points | None = None) -> None:
-        workspace, result, parts = self._session.workspace, self._session.result, self._parts()
+        workspace, result, parts = self._session.workspace, self._session.result, self._parts
         if not (workspace and result) or not (parts or line is not None or self._lit):
             return
         layer = workspace.image_layer(Role.CHOSEN, _looks, np.uint8)
@@ -51,20 +53,23 @@ class Spotlight(QObject):
         elif self._lit:
             layer.visible = True
 
-    def _parts(self) -> list[Places]:
+    def _find_parts(self) -> list[Places]:
         chromosome, doubt = self._session.choice.chromosome, self._session.choice.doubt
+        if doubt and doubt.is_loss and (result := self._session.result):
+            return [] if (patch := hiding_place(result, doubt)) is None else [patch]
         if doubt:
             return [doubt.left_out] if doubt.left_out is not None else [c.pixels for c in doubt.chromosomes]
         return [chromosome.pixels] if chromosome else []
 
     def _follow(self, find: bool) -> None:
+        self._parts = self._find_parts()
         self.draw()
-        workspace, result, choice = self._session.workspace, self._session.result, self._session.choice
+        workspace, result = self._session.workspace, self._session.result
         if not (find and workspace and result):
             return
-        if not self._parts() or (choice.doubt and choice.doubt.is_loss):
+        if not self._parts:
             return self.show_whole_spread()
-        layer, pixels = workspace.label_layer(Role.LABELS), self._parts()[0]
+        layer, pixels = workspace.label_layer(Role.LABELS), self._parts[0]
         camera = self._session.viewer.scene.camera
         camera.zoom = _WIDTH_ON_SCREEN / result.readings.width / layer.scale[0]
         camera.center = (0, *layer.data_to_world((pixels.min(axis=0) + pixels.max(axis=0)) / 2))

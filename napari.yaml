@@ -5,6 +5,7 @@ contributions:
   commands:
     - {id: napari-mfish.read, title: Open an M-FISH spread, python_name: "napari_mfish.gui.spread.reader:get_reader"}
     - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.spread.panel:SpreadPanel"}
+    - {id: napari-mfish.compare, title: Compare solvers, python_name: "napari_mfish.gui.compare.panel:ComparePanel"}
     - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.embryo.panel:EmbryoPanel"}
     - {id: napari-mfish.simulated, title: Simulated spread, python_name: "napari_mfish.gui.spread.samples:simulated_spread"}
     - {id: napari-mfish.vysis_male, title: Vysis spread, python_name: "napari_mfish.gui.spread.samples:vysis_male"}
@@ -17,6 +18,7 @@ contributions:
     - {command: napari-mfish.read, filename_patterns: ["*.tif", "*.tiff", "*.TIF", "*.TIFF", "result.json"], accepts_directories: true}
   widgets:
     - {command: napari-mfish.karyotype, display_name: Karyotype}
+    - {command: napari-mfish.compare, display_name: Compare}
     - {command: napari-mfish.embryos, display_name: Embryos}
   sample_data:
     - {key: spread, display_name: "Simulated spread, t(9;22)", command: napari-mfish.simulated}
@@ -29,4 +31,5 @@ contributions:
   menus:
     napari/layers/classify:
       - command: napari-mfish.karyotype
+      - command: napari-mfish.compare
       - command: napari-mfish.embryos

@@ -8,11 +8,11 @@ import numpy as np
 from skimage.segmentation import expand_labels
 
 from napari_mfish import Settings, analyse
+from napari_mfish.comparison.scores import correct_ratio
 from napari_mfish.samples.spread import Piece, simulate_spread
 from napari_mfish.spread.genome import OVERLAP
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.kit_table import write_kit
-from napari_mfish.spread.scoring import correct_ratio
 
 KARYOTYPES = (
     *("46,XX", "47,XY,+21", "45,XX,-7", "45,X", "47,XXY", "46,XY,t(9;22)", "46,XY,der(9)t(9;22)"),

@@ -9,6 +9,10 @@ MIXTURE = "mixture"
 SOLVERS = (MIXTURE, "homotopy", "lars", "omp", "somp", "fcm", "afcm")
 
 
+def solver_title(name: str) -> str:
+    return name.capitalize() if len(name) > 4 else name.upper()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """What the user can choose.

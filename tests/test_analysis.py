@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from napari_mfish import InputError, Settings, analyse, read_labels, read_spread, sparse
+from napari_mfish.comparison.scores import correct_ratio
 from napari_mfish.runtime import limit_threads
 from napari_mfish.samples.spread import Conditions, Piece, simulate_spread
 from napari_mfish.settings import SOLVERS
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.kit_table import built_in_kits, write_kit
-from napari_mfish.spread.scoring import correct_ratio
 from napari_mfish.spread.training import draw_training
 
 

@@ -7,6 +7,7 @@ from typer.main import get_group
 
 from napari_mfish.cli import embryo
 from napari_mfish.cli.classify import classify
+from napari_mfish.cli.compare import compare
 from napari_mfish.cli.report import report
 from napari_mfish.cli.view import view
 from napari_mfish.errors import InputError
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command()(view)
 app.command()(classify)
 app.command()(report)
+app.command()(compare)
 app.add_typer(embryo.app, name="embryo")
 
 

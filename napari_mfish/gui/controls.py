@@ -1,15 +1,27 @@
 """Small widgets that the panels share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtGui import QImage, QPixmap
-from qtpy.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 from superqt import QCollapsible
+from superqt.utils import signals_blocked
 
 Widget = TypeVar("Widget", bound=QWidget)
+_ROW = 17  # px
 
 
 def tipped(widget: Widget, tip: str) -> Widget:
@@ -21,6 +33,43 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     made = tipped(QPushButton(text), tip)
     made.clicked.connect(lambda: action())
     return made
+
+
+def main_button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
+    made = button(text, tip, action)
+    made.setStyleSheet("font-size: 13pt; font-weight: bold; padding: 4px")
+    return made
+
+
+class TextTable(QTableWidget):
+    """A compact table to read, in which one row is chosen."""
+
+    def __init__(self) -> None:
+        super().__init__(editTriggers=QTableWidget.EditTrigger.NoEditTriggers, showGrid=False, wordWrap=False)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(_ROW)
+        self.verticalHeader().setDefaultSectionSize(_ROW)
+        self.horizontalHeader().setMinimumSectionSize(20)
+        self.setStyleSheet("QHeaderView::section {padding: 0} QTableWidget::item {padding: 0}")
+
+    def fill(self, header: Sequence[str], rows: Sequence[Sequence[str]], *, most_rows: int = 0) -> None:
+        """With `most_rows` it is just as tall as its rows, up to so many."""
+        chosen = min(max(self.currentRow(), 0), len(rows) - 1)
+        with signals_blocked(self):
+            self.setRowCount(len(rows))
+            self.setColumnCount(len(header))
+            self.setHorizontalHeaderLabels(header)
+            for place, cells in enumerate(rows):
+                for index, text in enumerate(cells):
+                    self.setItem(place, index, QTableWidgetItem(text))
+            self.resizeColumnsToContents()
+            if most_rows:
+                self.setFixedHeight(
+                    self.horizontalHeader().sizeHint().height() + _ROW * min(len(rows), most_rows) + 6
+                )
+                self.selectRow(chosen)
 
 
 def row(*widgets: QWidget) -> QHBoxLayout:

@@ -1,9 +1,9 @@
 """The strip at the foot of a panel that runs long work and says how it went."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from qtpy.QtCore import QObject, Qt, QTimer, Signal
@@ -147,6 +147,14 @@ class WorkStatus(QWidget):
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Say what is wrong with the user's input, if the block finds something."""
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self.say(str(error))
 
     def _restart(self) -> None:
         for widget in (self.bar, self.cancel_button):

@@ -41,7 +41,9 @@ def _source_at(path: Path) -> Source:
 
 
 def is_truth(path: Path) -> bool:
-    return path.stem.upper().endswith(TRUTH_LETTER) and bool(_lettered_planes(path))
+    return (path.stem.upper().endswith(TRUTH_LETTER) and bool(_lettered_planes(path))) or path.stem.endswith(
+        "_truth"
+    )
 
 
 def is_spread(path: Path) -> bool:
@@ -52,10 +54,13 @@ def is_spread(path: Path) -> bool:
     )
 
 
-def truth_file(path: Path) -> Path | None:
-    """The truth plane of the set that `path` belongs to."""
-    truth = _sibling(path, TRUTH_LETTER)
-    return truth if _lettered_planes(path) and truth.is_file() else None
+def truth_file(source: Source) -> Path | None:
+    """The label image that lies beside a spread, under its name and `K` or `_truth`."""
+    endings = (TRUTH_LETTER, TRUTH_LETTER.lower(), "_truth")
+    files = (
+        source.files[0].with_name(f"{source.name}{end}{suffix}") for end in endings for suffix in SUFFIXES
+    )
+    return next(filter(Path.is_file, files), None)
 
 
 def read_spread(path: str | Path) -> Spread:

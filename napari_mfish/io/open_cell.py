@@ -95,7 +95,7 @@ class OpenCell:
             result = read_result(self.folder, spread) if stored and has_result(self.folder) else None
             self.spread = result.spread if result else spread
             if not self.loaded:
-                truth = truth_file(self.spread.sources[0]) if self.spread and self.spread.sources else None
+                truth = truth_file(source) if self.spread and (source := source_of(self.spread)) else None
                 self.truth = read_labels(truth) if truth else self.truth
                 self.edits = read_edits(self.folder)
                 self._saved = None, self.edits

@@ -117,7 +117,7 @@ def classify_pixels(
     if solver in CODERS:
         classifier = _sparse_classifier(pixels, places, mask.shape, dictionary, solver, sparsity, int(window))
     else:
-        classifier = _fuzzy_classifier(pixels, places, mask.shape, dictionary, adaptive=solver == "afcm")
+        classifier = fuzzy_classifier(pixels, places, mask.shape, dictionary, adaptive=solver == "afcm")
 
     def classify(chunk: slice) -> None:
         winners, distances = classifier(chunk)
@@ -160,7 +160,7 @@ def _sparse_classifier(
     return classifier
 
 
-def _fuzzy_classifier(
+def fuzzy_classifier(
     pixels: Floats, places: Indices, shape: tuple[int, ...], dictionary: Dictionary, *, adaptive: bool
 ) -> Classifier:
     sample = some_of(np.arange(len(pixels)), CLUSTERED_PIXELS)

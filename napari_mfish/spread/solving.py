@@ -17,6 +17,16 @@ _RULED_OUT = 9.0  # a colour that no pixel comes near
 
 
 @dataclass(frozen=True, eq=False)
+class Problem:
+    """What the papers' solvers are given. `kinds` are the samples' classes, counted from 0."""
+
+    features: NDArray[np.float32]
+    mask: NDArray[np.bool_]
+    samples: NDArray[np.float32]
+    kinds: NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
 class Solved:
     """A class and a confidence for each pixel of the mask, and which training pixels were used."""
 
@@ -47,23 +57,21 @@ def solve_mixture(
 
 
 def solve_sparse(
-    features: NDArray[np.float32],
-    mask: NDArray[np.bool_],
-    samples: NDArray[np.float32],
-    kinds: NDArray[np.intp],
+    problem: Problem,
     classes: int,
     settings: Settings,
     progress: Progress,
 ) -> Solved:
     """Run one of the papers' solvers. Its evidence is a vote for one class, as strong as it is sure."""
     solver, sparsity = settings.solver_name, settings.sparsity
+    mask, samples, kinds = problem.mask, problem.samples, problem.kinds
     kept = np.ones(len(kinds), bool)
     if settings.prune:
         kept = sparse.train_dictionary(
             samples, kinds, solver=solver, sparsity=sparsity, progress=within(progress, 0, 0.3)
         )
     found = sparse.classify_pixels(
-        features,
+        problem.features,
         mask,
         samples[kept],
         kinds[kept],

@@ -1,5 +1,6 @@
 """The steps up to the solver, each worked out when it is first needed."""
 
+from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
@@ -19,8 +20,8 @@ from napari_mfish.spread.kit_table import find_kit, known_kits
 from napari_mfish.spread.mask import Mask, chromosome_mask, confine, resize_mask
 from napari_mfish.spread.network import Maps, read_planes, soft_colours
 from napari_mfish.spread.pixels import Pixels
-from napari_mfish.spread.scale import blur
-from napari_mfish.spread.solving import Solved, solve_mixture, solve_sparse
+from napari_mfish.spread.scale import Plane, blur
+from napari_mfish.spread.solving import Problem, Solved, solve_mixture, solve_sparse
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.survey import Survey, trustworthy_classes
 from napari_mfish.spread.tidy import NO_PICK
@@ -143,27 +144,39 @@ class Steps:
             training = draw_training(trusted, self.settings.samples, self.settings.seed)
         return np.where(self.picks, self.picks, training)
 
-    def solve(self) -> Solved:
-        samples, classes = Samples.of(self.training), len(self.species)
-        kinds, frame = self._kinds_of(samples.labels), self.spread.shape
-        if not len(kinds) and not (self.kit and self.settings.solver_name == MIXTURE):
+    @cached_property
+    def problem(self) -> Problem:
+        return self.problem_with(self.training)
+
+    def problem_with(self, training: Labels) -> Problem:
+        samples, (features, mask) = Samples.of(training), self._features
+        if not len(samples.labels):
             raise InputError("there are no training pixels.")
-        if self.settings.solver_name == MIXTURE:
-            colours = soft_colours(samples.values(self.maps.painted, frame))
-            return solve_mixture(self.pixels, colours, kinds, classes, self.kit)
-        if self.settings.paper:
-            features, mask = published.normalise(self.spread.paints, self.mask), self.mask
-        else:
-            features, mask = np.stack([blur(paint, 1.2) for paint in self.planes.paints]), self.pixels.mask
-        return solve_sparse(
-            features,
-            mask,
-            samples.values(features, frame),
-            kinds,
-            classes,
-            self.settings,
-            within(self._progress, 0.8, 1),
+        return Problem(
+            features, mask, samples.values(features, self.spread.shape), self._kinds_of(samples.labels)
         )
+
+    def using(self, settings: Settings) -> "Steps":
+        """For another solver. What has been worked out so far is shared."""
+        other = copy(self)
+        other.settings, other._progress = settings, silent
+        return other
+
+    def solve(self) -> Solved:
+        classes = len(self.species)
+        if self.settings.solver_name != MIXTURE:
+            return solve_sparse(self.problem, classes, self.settings, within(self._progress, 0.8, 1))
+        samples = Samples.of(self.training)
+        if not len(samples.labels) and not self.kit:
+            raise InputError("there are no training pixels.")
+        colours = soft_colours(samples.values(self.maps.painted, self.spread.shape))
+        return solve_mixture(self.pixels, colours, self._kinds_of(samples.labels), classes, self.kit)
+
+    @cached_property
+    def _features(self) -> tuple[Plane, Mask]:
+        if self.settings.paper:
+            return published.normalise(self.spread.paints, self.mask), self.mask
+        return np.stack([blur(paint, 1.2) for paint in self.planes.paints]), self.pixels.mask
 
     @property
     def picked_kinds(self) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """Training pixels, as a label image and as a list."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,21 @@ def classes_only(labels: NDArray[np.integer]) -> Labels:
 
 def draw_training(labels: Labels, samples: int, seed: int) -> Labels:
     """Up to `samples` pixels of each class of `labels`, at random."""
+    return _draw(labels, lambda _: samples, seed)
+
+
+def draw_share(labels: Labels, share: float, seed: int) -> Labels:
+    """That `share` of each class's pixels, at random."""
+    return _draw(labels, lambda available: max(round(share * available), 1), seed)
+
+
+def _draw(labels: Labels, count: Callable[[int], int], seed: int) -> Labels:
     usable = classes_only(labels)
-    rng = np.random.default_rng(seed)
-    places = rng.permutation(np.flatnonzero(usable))
-    drawn = np.zeros_like(usable)
-    for label in np.unique(usable.flat[places]):
-        drawn.flat[places[usable.flat[places] == label][:samples]] = label
+    places = np.random.default_rng(seed).permutation(np.flatnonzero(usable))
+    found, drawn = usable.take(places), np.zeros_like(usable)
+    for label in np.unique(found):
+        own = places[found == label]
+        drawn.flat[own[: count(len(own))]] = label
     return drawn
 
 

@@ -4,23 +4,16 @@ import numpy as np
 import pytest
 import tifffile
 
-from napari_mfish.cli import main
+from napari_mfish.comparison.scores import correct_ratio
 from napari_mfish.samples.spread import simulate_spread
-from napari_mfish.spread.scoring import correct_ratio
 from napari_mfish.tables import read_table
-
-
-def run(*arguments):
-    with pytest.raises(SystemExit) as exit:
-        main(list(map(str, arguments)))
-    return exit.value.code
 
 
 def record(folder):
     return json.loads((folder / "result.json").read_text("utf-8"))
 
 
-def test_classify_writes_the_result_folder(sample, sample_result, save_planes, tmp_path, capsys):
+def test_classify_writes_the_result_folder(run, sample, sample_result, save_planes, tmp_path, capsys):
     assert run("classify", save_planes(sample, tmp_path), "--out", tmp_path / "out") == 0
     folder = tmp_path / "out" / "cell"
     assert "cell: 46,XY,t(9;22)" in capsys.readouterr().out
@@ -41,7 +34,7 @@ def test_classify_writes_the_result_folder(sample, sample_result, save_planes, t
 
 
 @pytest.mark.parametrize("extra", [[], ["--paper"]])
-def test_classify_with_training_pixels(sample, save_planes, tmp_path, extra):
+def test_classify_with_training_pixels(run, sample, save_planes, tmp_path, extra):
     dapi = save_planes(sample, tmp_path)
     assert (
         run(
@@ -64,7 +57,7 @@ def test_classify_with_training_pixels(sample, save_planes, tmp_path, extra):
     assert record(tmp_path / "cell")["settings"]["paper"] == bool(extra)
 
 
-def test_a_batch_names_its_bad_spread_and_keeps_namesakes_apart(sample, save_planes, tmp_path, capsys):
+def test_a_batch_names_its_bad_spread_and_keeps_namesakes_apart(run, sample, save_planes, tmp_path, capsys):
     for folder in "abcdefg":
         save_planes(sample, tmp_path / "in" / folder)
     save_planes(sample, tmp_path / "in", "torn").write_bytes(b"II")
@@ -76,7 +69,7 @@ def test_a_batch_names_its_bad_spread_and_keeps_namesakes_apart(sample, save_pla
     }
 
 
-def test_a_rerun_replaces_only_its_own_result(sample, save_planes, tmp_path):
+def test_a_rerun_replaces_only_its_own_result(run, sample, save_planes, tmp_path):
     first, second = (
         save_planes(sample, tmp_path / "a"),
         save_planes(simulate_spread(karyotype="46,XX", seed=1), tmp_path / "b"),
@@ -98,13 +91,13 @@ def test_a_rerun_replaces_only_its_own_result(sample, save_planes, tmp_path):
         (["--kit", "ASI"], "the ASI kit (Spectrum Green"),
     ],
 )
-def test_a_bad_option_gets_a_message(sample, save_planes, tmp_path, capsys, options, message):
+def test_a_bad_option_gets_a_message(run, sample, save_planes, tmp_path, capsys, options, message):
     assert run("classify", save_planes(sample, tmp_path), "--out", tmp_path / "out", *options) == 1
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
 
 
-def test_with_no_display_the_sample_is_classified(tmp_path, monkeypatch, capsys):
+def test_with_no_display_the_sample_is_classified(run, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.platform", "linux")
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

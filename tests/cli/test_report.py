@@ -1,22 +1,14 @@
 import shutil
 from dataclasses import replace
 
-import pytest
 from pypdf import PdfReader
 
 from napari_mfish import read_result, write_result
-from napari_mfish.cli import main
 
 NAMES = "Žďár Łódź", "Ωμέγα", "Клетка <b>&1"
 
 
-def run(*arguments):
-    with pytest.raises(SystemExit) as exit:
-        main(list(map(str, arguments)))
-    return exit.value.code
-
-
-def test_the_report_has_the_case_as_searchable_text(sample_result, tmp_path, capsys):
+def test_the_report_has_the_case_as_searchable_text(run, sample_result, tmp_path, capsys):
     reviews = (
         {"reviewed": True, "typed_iscn": "46,XY,t(9;22)(q34;q11)"},
         {"notes": "<i>Őssejt</i>"},
@@ -41,7 +33,7 @@ def test_the_report_has_the_case_as_searchable_text(sample_result, tmp_path, cap
     assert not (tmp_path / "other.pdf").exists()
 
 
-def test_classify_keeps_a_reviewed_result_unless_asked(sample, save_planes, tmp_path, capsys):
+def test_classify_keeps_a_reviewed_result_unless_asked(run, sample, save_planes, tmp_path, capsys):
     command, folder = (
         ("classify", save_planes(sample, tmp_path), "--out", tmp_path / "out"),
         tmp_path / "out" / "cell",

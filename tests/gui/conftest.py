@@ -17,6 +17,7 @@ class Bench:
         self.viewer, self.qtbot = viewer, qtbot
         _, self.panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
         self.session, self.dock = self.panel.session, self.panel.desk.karyogram
+        self.workers = [self.panel.status, self.panel.case.status, self.panel.case.background]
         self.canvas = viewer.window._qt_viewer.canvas.native
 
     @property
@@ -36,8 +37,7 @@ class Bench:
 
     def settle(self):
         self.qtbot.wait(20)
-        busy = self.panel.status, self.panel.case.status, self.panel.case.background
-        self.qtbot.waitUntil(lambda: not any(status.busy for status in busy), timeout=120_000)
+        self.qtbot.waitUntil(lambda: not any(status.busy for status in self.workers), timeout=120_000)
         self.qtbot.wait(20)
 
     def wait_until_saved(self):

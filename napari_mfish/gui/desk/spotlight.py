@@ -25,9 +25,6 @@ class Spotlight(QObject):
         self._lit = False
         session.chosen.connect(self._follow)
 
-    def show_whole_spread(self) -> None:
-        self._session.viewer.reset_view()
-
     def draw(self, line: Points | None = None) -> None:
         workspace, result, parts = self._session.workspace, self._session.result, self._parts
         if not (workspace and result) or not (parts or line is not None or self._lit):
@@ -68,7 +65,7 @@ class Spotlight(QObject):
         if not (find and workspace and result):
             return
         if not self._parts:
-            return self.show_whole_spread()
+            return self._session.show_whole_spread()
         layer, pixels = workspace.label_layer(Role.LABELS), self._parts[0]
         camera = self._session.viewer.scene.camera
         camera.zoom = _WIDTH_ON_SCREEN / result.readings.width / layer.scale[0]

@@ -4,12 +4,12 @@ from typing import Any
 
 from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
-from napari_mfish.gui.controls import button, tipped
+from napari_mfish.comparison.scores import correct_ratio
+from napari_mfish.gui.controls import button, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.work import plain_label
-from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS
-from napari_mfish.spread.scoring import correct_ratio
+from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS, solver_title
 
 
 class ClassifyStep(Step):
@@ -17,7 +17,7 @@ class ClassifyStep(Step):
         super().__init__(host)
         self.solver = tipped(QComboBox(), "Mixture is the most accurate. The others are those of the papers.")
         for name in SOLVERS:
-            self.solver.addItem(name.capitalize() if len(name) > 4 else name.upper(), name)
+            self.solver.addItem(solver_title(name), name)
         self.sparsity = tipped(
             QSpinBox(minimum=0, maximum=16, specialValueText="default"),
             "The most training pixels that may be mixed to explain one pixel.",
@@ -41,11 +41,18 @@ class ClassifyStep(Step):
         self.classify_button = button(
             "Classify", "Run the solver on the mask and the training pixels as they are now.", host.classify
         )
+        self.compare_button = button("Compare…", "Run several solvers side by side.", self._open_comparison)
         self.ratio = plain_label()
         self.form.addRow("Solver", self.solver)
         self.form.addRow("Sparsity", self.sparsity)
         self.form.addRow("Window", self.window_side)
-        for widget in (self.prune, self.tidy, self.paper, self.classify_button, self.ratio):
+        for widget in (
+            self.prune,
+            self.tidy,
+            self.paper,
+            row(self.classify_button, self.compare_button),
+            self.ratio,
+        ):
             self.form.addRow(widget)
         self.solver.currentIndexChanged.connect(self.refresh)
         self.paper.toggled.connect(self.refresh)
@@ -66,6 +73,11 @@ class ClassifyStep(Step):
         if scored and result and truth is not None:
             ratio = correct_ratio(result.labels, truth, leave_out=result.training)
             self.ratio.setText(f"Correct-classification ratio: {ratio:.1%}.")
+
+    def _open_comparison(self) -> None:
+        dock, _ = self.host.session.viewer.window.add_plugin_dock_widget("napari-mfish", "Compare")
+        dock.show()
+        dock.raise_()
 
     def choices(self) -> dict[str, Any]:
         """The fields of `Settings` that this step sets."""

@@ -17,6 +17,8 @@ from napari_mfish.spread.training import Labels
 
 LayerData = tuple[Any, dict[str, Any], str]
 KEY = "napari-mfish"
+RIGHT, WRONG, HIGHLIGHTED = 1, 2, 3
+ERROR_COLOURS = np.array([(0, 0, 0), (80, 80, 80), (255, 50, 30), (255, 255, 0)], np.uint8)
 
 
 class Role(Enum):
@@ -31,6 +33,7 @@ class Role(Enum):
     CONFIDENCE = "Confidence"
     LABELS = "Chromosomes"
     CHOSEN = "Chosen"
+    ERRORS = "Errors"
 
 
 @dataclass
@@ -80,6 +83,13 @@ def class_colours(species: tuple[ChromosomeClass, ...]) -> dict[str, Any]:
         "features": pd.DataFrame({"index": list(names), "chromosome": list(names.values())}),
         "opacity": 1.0,
     }
+
+
+def error_colours() -> DirectLabelColormap:
+    marked: dict[int | None, Any] = {
+        mark: np.append(ERROR_COLOURS[mark] / 255, 1) for mark in (RIGHT, WRONG, HIGHLIGHTED)
+    }
+    return DirectLabelColormap(color_dict=marked | {0: "transparent", None: "transparent"})
 
 
 def one_colour(colour: str) -> DirectLabelColormap:

@@ -9,8 +9,7 @@ from qtpy.QtWidgets import QFormLayout, QTabWidget, QVBoxLayout, QWidget
 from superqt import QCollapsible
 
 from napari_mfish.analysis import analyse
-from napari_mfish.errors import InputError
-from napari_mfish.gui.controls import button, collapsible, column, scrolling
+from napari_mfish.gui.controls import collapsible, column, main_button, scrolling
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
@@ -44,10 +43,9 @@ class SpreadPanel(QWidget):
         self.status, self.unsaved = WorkStatus(), warning_label()
         self.session = Session(self, self.viewer, self.status)
         self.cells, self.kits = CellChooser(self.session), KitChooser(self.session)
-        self.analyse_button = button(
+        self.analyse_button = main_button(
             "Analyse", "Find, colour and count the chromosomes. Your corrections are kept.", self.analyse
         )
-        self.analyse_button.setStyleSheet("font-size: 13pt; font-weight: bold; padding: 4px")
         self.summary = Summary(self.session)
         self.desk = Desk(self.session, self)
         self.review = ReviewTab(self.desk, self.learn, self.kits.teach)
@@ -104,10 +102,8 @@ class SpreadPanel(QWidget):
 
     def learn(self) -> None:
         if self.need_workspace() and (result := self.session.result):
-            try:
+            with self.status.reporting():
                 self._run(analyse, self._show_analysis, training=taught_training(result))
-            except InputError as error:
-                self.status.say(str(error))
 
     def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], None]) -> None:
         def step(*arguments: Any, **layers: Any) -> T:
@@ -160,7 +156,7 @@ class SpreadPanel(QWidget):
         for widget in (self.analyse_button, self.status, self.unsaved, self.summary):
             layout.addWidget(widget)
         layout.addWidget(self.tabs, 1)
-        self.setMinimumWidth(330)
+        self.setMinimumSize(330, 200)
 
     def _refresh_steps(self) -> None:
         if self.tabs.currentIndex() == self.tabs.count() - 1:

@@ -11,6 +11,7 @@ from napari_mfish.gui.spread.layer_data import KEY, LayerData, spread_layers
 from napari_mfish.io.cases import holds_cells, list_cells, result_folder
 from napari_mfish.io.images import is_spread, is_truth, read_labels, read_spread, truth_file
 from napari_mfish.io.open_cell import OpenCell
+from napari_mfish.io.source import source_of
 
 _NOTHING_TO_ADD = [(None,)]
 
@@ -22,7 +23,8 @@ def get_reader(path: str | list[str]) -> Callable[[str | list[str]], list[Any]] 
 
 
 def layers_of(path: Path) -> list[LayerData]:
-    spread, truth = read_spread(path), truth_file(path)
+    spread = read_spread(path)
+    truth = truth_file(source) if (source := source_of(spread)) else None
     layers = spread_layers(spread, read_labels(truth) if truth else None)
     if is_truth(path):
         layers[-1][1]["visible"] = True

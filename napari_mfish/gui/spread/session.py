@@ -41,6 +41,7 @@ class Session(QObject):
     changed = Signal()  # the result
     chosen = Signal(bool)  # whether to find the choice in the spread
     layers_changed = Signal()
+    brought_forward = Signal()  # the result, over whatever else was shown
 
     def __init__(self, parent: QObject, viewer: napari.Viewer, status: WorkStatus) -> None:
         super().__init__(parent)
@@ -125,6 +126,7 @@ class Session(QObject):
         self.commit(cell)
         if cell is self.cell:
             self.bring_forward()
+            self.show_whole_spread()
 
     def undo(self) -> None:
         self._travel(redo=False)
@@ -138,7 +140,14 @@ class Session(QObject):
 
     def bring_forward(self) -> None:
         if self.workspace and self.result:
+            self.brought_forward.emit()
             self.workspace.bring_forward(self.workspace.label_layer(Role.LABELS))
+
+    def show_whole_spread(self) -> None:
+        if self.workspace and self.result:
+            self.workspace.zoom_to(self.result.labels > 0)
+        else:
+            self.viewer.reset_view()
 
     def commit(self, cell: OpenCell) -> None:
         """Save and show a change to `cell`."""
@@ -242,13 +251,13 @@ class Session(QObject):
             self.cell, self._showing = cell, True
             self.workspace.turn_to(cell.spread, cell.truth, cell.edits)
             self._showing = False
-            self.viewer.reset_view()
         self._asked = cell
         self._recent = deque([*(other for other in self._recent if other is not cell), cell])
         while len(self._recent) > _KEPT_LOADED:
             self._recent.popleft().unload()
         self._announce_turn()
         self.bring_forward()
+        self.show_whole_spread()
 
     def _announce_turn(self) -> None:
         self.choice = Choice()

@@ -8,7 +8,7 @@ from napari_mfish.gui.controls import button, narrow, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.gui.spread.step import Host, Step
-from napari_mfish.gui.spread.workspace import Workspace, tag_of
+from napari_mfish.gui.spread.workspace import Workspace
 from napari_mfish.settings import DEFAULTS
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.training import Labels, draw_training
@@ -62,11 +62,7 @@ class TrainingStep(Step):
         self.show_pruned.setChecked(pruned is not None and pruned.visible)
 
         chosen = self._source()
-        self._sources = (
-            [layer for layer in workspace.viewer.layers if _holds_classes(layer, workspace)]
-            if workspace
-            else []
-        )
+        self._sources = workspace.class_layers() if workspace else []
         self.source.clear()
         self.source.addItems([layer.name for layer in self._sources])
         if chosen in self._sources:
@@ -119,9 +115,3 @@ class TrainingStep(Step):
         elif workspace:
             self.host.status.say("No pixel has been pruned. Classify with one of the papers' solvers first.")
         self.refresh()
-
-
-def _holds_classes(layer: LabelLayer, workspace: Workspace) -> bool:
-    tag = tag_of(layer)
-    ours = tag is None or (tag.spread is workspace.spread and tag.role in (Role.TRUTH, Role.LABELS))
-    return isinstance(layer, LabelLayer) and ours and layer.data.shape == workspace.spread.shape

@@ -9,7 +9,15 @@ import numpy as np
 from napari.layers import Layer
 from numpy.typing import NDArray
 
-from napari_mfish.gui.spread.layer_data import KEY, Role, Tag, class_colours, one_colour, spread_layers
+from napari_mfish.gui.spread.layer_data import (
+    KEY,
+    Role,
+    Tag,
+    class_colours,
+    error_colours,
+    one_colour,
+    spread_layers,
+)
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
@@ -43,6 +51,21 @@ class Workspace:
 
     def find(self, role: Role) -> Layer | None:
         return next(iter(self.layers(role)), None)
+
+    def class_layers(self) -> list[Layer]:
+        """The label layers that may hold this spread's classes: its own, and any of its size."""
+        own = (*self.layers(Role.TRUTH), *self.layers(Role.LABELS))
+        return [
+            layer
+            for layer in self.viewer.layers
+            if isinstance(layer, napari.layers.Labels)
+            and layer.data.shape == self.spread.shape
+            and (layer in own or not tag_of(layer))
+        ]
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return 1, 1
 
     def data(self, role: Role) -> Labels | None:
         """A copy, since the user may paint on while it is worked with."""
@@ -83,6 +106,7 @@ class Workspace:
             return layer
         looks = {
             Role.MASK: {"colormap": one_colour("white"), "opacity": 0.4},
+            Role.ERRORS: {"colormap": error_colours(), "opacity": 1.0},
             Role.PRUNED: {"colormap": one_colour("red"), "opacity": 1.0},
         }.get(role) or class_colours(self.species)
         empty = np.zeros(self.spread.shape, np.uint8)
@@ -112,7 +136,7 @@ class Workspace:
         if layer.visible and self.result is None:
             self.paint(role, made, where=~edited)
         else:
-            self._refill(layer, np.where(edited, layer.data, made))
+            self.refill(layer, np.where(edited, layer.data, made))
         # An edit that the product now agrees with is still the user's.
         layer.metadata[KEY].made = np.where(edited & (layer.data == made), layer.metadata[KEY].made, made)
         return layer
@@ -130,13 +154,25 @@ class Workspace:
 
     def bring_forward(self, layer: Layer) -> None:
         """Show and select `layer`, without the result or the steps that would cover it."""
-        covering = (*EDITABLE, Role.PRUNED) if layer is self.find(Role.LABELS) else (Role.LABELS, Role.CHOSEN)
+        covering = (
+            (*EDITABLE, Role.PRUNED, Role.ERRORS)
+            if layer is self.find(Role.LABELS)
+            else (Role.LABELS, Role.CHOSEN)
+        )
         for other in (other for role in covering for other in self.layers(role) if other.visible):
             other.visible = False
         if not layer.visible:
             layer.visible = True
         if self.viewer.layers.selection.active is not layer:
             self.viewer.layers.selection.active = layer
+
+    def zoom_to(self, wanted: Mask) -> None:
+        if wanted.any():
+            rows, columns = (np.flatnonzero(wanted.any(axis=axis))[[0, -1]] for axis in (1, 0))
+            box = np.transpose([rows, columns]) * self.scale
+            camera = self.viewer.scene.camera
+            camera.center = 0, *box.mean(axis=0)
+            camera.zoom = 0.92 * min(np.divide(self.viewer.canvas.size, box[1] - box[0] + self.scale))
 
     def turn_to(self, spread: Spread, truth: Labels | None, edits: Edits) -> None:
         """Show another cell, as yet without its result. Its channels may have been added already."""
@@ -148,11 +184,11 @@ class Workspace:
             old = self._discard(old, lambda _: True)
         for layer in self._discard(old, lambda role: role in (*_OF_IMAGES, Role.REGION)):
             tag = layer.metadata[KEY] = replace(layer.metadata[KEY], spread=spread)
-            self._refill(layer, np.zeros(spread.shape, layer.data.dtype))
+            self.refill(layer, np.zeros(spread.shape, layer.data.dtype))
             tag.made = np.zeros(spread.shape, np.uint8)
         for name, (data, made) in edits.layers.items():
             layer = self.label_layer(Role[name.upper()])
-            self._refill(layer, data.copy())
+            self.refill(layer, data.copy())
             layer.metadata[KEY].made = made
             layer.visible = True
         if edits.region and self.find(Role.REGION) is None:
@@ -173,10 +209,10 @@ class Workspace:
                 self.put(role, image)
         if shown is None or shown.mask is not result.mask or self.find(Role.CONFIDENCE) is not None:
             looks = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
-            self._refill(self.image_layer(Role.CONFIDENCE, lambda: looks, np.float32), result.confidence)
+            self.refill(self.image_layer(Role.CONFIDENCE, lambda: looks, np.float32), result.confidence)
         labels = self.label_layer(Role.LABELS)
         if not np.array_equal(labels.data, result.labels):
-            self._refill(labels, result.labels)
+            self.refill(labels, result.labels)
         if shown is None or bool(shown.problems) != bool(result.problems):
             labels.opacity = 0.3 if result.problems else 1.0
 
@@ -225,7 +261,7 @@ class Workspace:
                 self.viewer.layers.remove(layer)
         return [layer for layer in layers if layer in self.viewer.layers]
 
-    def _refill(self, layer: Layer, data: NDArray[Any]) -> None:
+    def refill(self, layer: Layer, data: NDArray[Any]) -> None:
         if layer.data.shape == data.shape:
             layer.data[:] = data
             layer.refresh(extent=False)

@@ -1,0 +1,1 @@
+"""Comparing solvers: on one spread, pixel by pixel, and over many cells."""

@@ -15,7 +15,7 @@ contributions:
     - {id: napari-mfish.simulated_embryo, title: Simulated embryo, python_name: "napari_mfish.gui.embryo.samples:simulated_embryo"}
     - {id: napari-mfish.real_embryos, title: Real embryos, python_name: "napari_mfish.gui.embryo.samples:real_embryos"}
   readers:
-    - {command: napari-mfish.read, filename_patterns: ["*.tif", "*.tiff", "*.TIF", "*.TIFF", "result.json"], accepts_directories: true}
+    - {command: napari-mfish.read, filename_patterns: ["*.tif", "*.tiff", "*.png", "*.bmp", "*.jpg", "*.jpeg", "*.czi", "*.nd2", "*.lif", "result.json"], accepts_directories: true}
   widgets:
     - {command: napari-mfish.karyotype, display_name: Karyotype}
     - {command: napari-mfish.compare, display_name: Compare}

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from napari_mfish.errors import UnclearChannels
 from napari_mfish.karyotype.describe import describe_chromosomes
 from napari_mfish.result import Painting, Result
 from napari_mfish.runtime import Progress, silent, within
 from napari_mfish.settings import DEFAULTS, Settings
+from napari_mfish.spread.fluors import is_unnamed
 from napari_mfish.spread.mask import Mask
 from napari_mfish.spread.readings import Readings
 from napari_mfish.spread.spread import Spread
@@ -52,6 +54,10 @@ def analyse(
 def complete(steps: Steps, progress: Progress = silent) -> Result:
     """Solve, tidy and karyotype."""
     spread, settings = steps.spread, steps.settings
+    if steps.problems and all(map(is_unnamed, spread.fluors)):
+        raise UnclearChannels(
+            f"its channels have no names, and fit no kit in this order. {steps.problems[0]}"
+        )
     solved = steps.solve()
     pruned = np.zeros(spread.shape, bool)
     pruned[steps.training > 0] = ~solved.kept

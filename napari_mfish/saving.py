@@ -7,7 +7,7 @@ into place. Until that is done, `current` finds them in the draft.
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,7 +25,7 @@ def current(folder: Path, name: str) -> Path:
 def replacing(folder: Path) -> Iterator[Path]:
     """An empty folder to write into. Files of `folder` that are not written stay as they are."""
     exists = folder.exists()
-    draft = (folder if exists else folder.parent) / f".{uuid.uuid4().hex[:12]}.draft"
+    draft = (folder if exists else folder.parent) / f".{folder.name}.{uuid.uuid4().hex[:8]}.draft"
     draft.mkdir(parents=True)
     try:
         yield draft
@@ -36,7 +36,7 @@ def replacing(folder: Path) -> Iterator[Path]:
             settle(folder)
             draft.rename(folder / _COMMITTED)
             settle(folder)
-            sweep(folder)
+            sweep(folder, {folder.name})
         else:
             draft.rename(folder)
     finally:
@@ -51,10 +51,11 @@ def settle(folder: Path) -> None:
         committed.rmdir()
 
 
-def sweep(folder: Path) -> None:
-    """Remove the drafts that a killed process left."""
-    for draft in folder.glob(_DRAFTS):
-        shutil.rmtree(draft, ignore_errors=True)
+def sweep(place: Path, names: Container[str]) -> None:
+    """Remove the drafts of folders with these `names` that a killed process left in `place`."""
+    for draft in place.glob(_DRAFTS):
+        if draft.name[1:].rsplit(".", 2)[0] in names:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager

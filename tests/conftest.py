@@ -10,6 +10,7 @@ import tifffile
 from hypothesis import settings
 
 from napari_mfish import analyse
+from napari_mfish.cli import main
 from napari_mfish.samples.spread import built_in_sample
 from napari_mfish.spread.fluors import find_fluor
 
@@ -83,3 +84,15 @@ def save_planes():
         return folder / f"{name}D.tif"
 
     return save
+
+
+@pytest.fixture
+def run():
+    """`run(*arguments)` gives the command's exit status."""
+
+    def command(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main(list(map(str, arguments)))
+        return exit.value.code
+
+    return command

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from napari_mfish.cli.options import Channels, Prune, Samples, channel_names
 from napari_mfish.cli.terminal import progress_bar
 from napari_mfish.settings import DEFAULTS, Settings
 
@@ -20,11 +21,12 @@ def compare(
     window: Annotated[str, typer.Option(help="One or more sides of SOMP's window, such as 3,7.")] = "",
     sweeps: Annotated[bool, typer.Option("--sweeps", help="Add the SOMP paper's sweeps.")] = False,
     cells: Annotated[int | None, typer.Option(min=1, help="Draw this many of the cells at random.")] = None,
-    samples: Annotated[int, typer.Option(min=1, help="Training pixels for each class.")] = DEFAULTS.samples,
+    channels: Channels = "",
+    samples: Samples = DEFAULTS.samples,
     paper: Annotated[
         bool, typer.Option("--paper/--corrected", help="The papers' mask and normalisation, or ours.")
     ] = True,
-    prune: Annotated[bool, typer.Option(help="Prune the training pixels as published.")] = DEFAULTS.prune,
+    prune: Prune = DEFAULTS.prune,
     seed: Annotated[
         int, typer.Option(min=0, help="Chooses the cells and the training pixels.")
     ] = DEFAULTS.seed,
@@ -39,6 +41,7 @@ def compare(
     study = Study(entrants, Settings(samples=samples, paper=paper, prune=prune, seed=seed), sweeps)
     with progress_bar() as progress:
         listed, failures = list_cells(paths)
+        listed = [cell.with_channels(channel_names(channels)) for cell in listed]
         usable = list(filter(has_truth, listed))
         if lacking := [cell.name for cell in listed if cell not in usable]:
             typer.echo(f"Left out for want of a truth: {', '.join(lacking)}.", err=True)

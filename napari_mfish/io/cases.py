@@ -7,14 +7,14 @@ from itertools import chain, count
 from pathlib import Path
 
 from napari_mfish.errors import InputError
+from napari_mfish.io.finding import RECORD, find_spreads, is_spread, spreads_under
 from napari_mfish.io.homes import home_of, successor_of
-from napari_mfish.io.images import find_spreads, is_spread, read_source
-from napari_mfish.io.results import RECORD, Summary, has_result, read_result, read_summary
-from napari_mfish.io.source import Source
+from napari_mfish.io.results import Summary, has_result, read_result, read_summary
 from napari_mfish.karyotype.case import Case
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, silent
 from napari_mfish.saving import current
+from napari_mfish.spread.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,11 @@ class Listed:
     source: Source | None = None
     summary: Summary | None = None
 
+    def with_channels(self, channels: tuple[str, ...]) -> "Listed":
+        return replace(self, source=replace(self.source, channels=channels)) if self.source else self
+
     def read(self) -> Result:
-        return read_result(self.folder, read_source(self.source) if self.source else None)
+        return read_result(self.folder, self.source)
 
 
 def list_cells(paths: Sequence[Path], progress: Progress = silent) -> tuple[list[Listed], list[str]]:
@@ -80,17 +83,17 @@ def result_folder(path: Path) -> Path | None:
 
 
 def holds_cells(path: Path) -> bool:
-    """Whether the folder, or the result's file, is one for this product."""
+    """Whether it is, or has in it, a spread or a result."""
     results = _results_under(result_folder(path) or path)
-    return any(results) or any(is_spread(source.files[0]) for source in find_spreads([path]))
+    return any(map(is_spread, spreads_under(path) if path.is_dir() else find_spreads([path]))) or any(results)
 
 
 def _results_under(path: Path) -> Iterator[Path]:
     if has_result(path):
         yield path.resolve()
     elif path.is_dir():
-        for inner in path.iterdir():
-            if inner.is_dir() and not inner.name.startswith("."):
+        for inner in path.glob("[!.]*/"):
+            if not (inner.is_symlink() and path.resolve().is_relative_to(inner.resolve())):
                 yield from _results_under(inner)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from napari_mfish.errors import InputError
@@ -29,7 +30,7 @@ def write_exports(result: Result, folder: Path) -> None:
     if result.cell:
         karyogram = draw_karyogram(result.cell, result.spread, result.shifts, title=result.verdict)
         Image.fromarray(karyogram).save(folder / KARYOGRAM, compress_level=1)
-        _write_chromosomes(result.cell, folder / TABLE)
+        _write_chromosomes(result.cell, result.spread.pixel_size, folder / TABLE)
 
 
 def export_karyogram(
@@ -51,7 +52,12 @@ def export_karyogram(
         Image.fromarray(picture).save(draft, "PNG", dpi=(_PRINT_DPI, _PRINT_DPI))
 
 
-def _write_chromosomes(cell: Cell, path: Path) -> None:
+def _in_micrometres(chromosome: Chromosome, pixel_size: tuple[float, float]) -> tuple[float, float]:
+    length = np.hypot(*(np.diff(chromosome.axis, axis=0) * pixel_size).T).sum()
+    return round(float(length), 2), round(len(chromosome.pixels) * pixel_size[0] * pixel_size[1], 2)
+
+
+def _write_chromosomes(cell: Cell, pixel_size: tuple[float, float] | None, path: Path) -> None:
     def described(segments: tuple[Segment, ...]) -> str:
         return " ".join(f"chr{cell.names[s.label]}[{s.start:.2f}-{s.stop:.2f}]" for s in segments)
 
@@ -69,9 +75,11 @@ def _write_chromosomes(cell: Cell, path: Path) -> None:
                 y,
                 "yes" if chromosome.at_edge else "no",
             ),
+            *(_in_micrometres(chromosome, pixel_size) if pixel_size else (None, None)),
         ]
 
     columns = (
-        "number class confidence finding segments suspected centromere length_px area_px x y cut_by_edge"
+        "number class confidence finding segments suspected centromere length_px area_px x y cut_by_edge "
+        "length_um area_um2"
     )
     write_table(path, columns.split(), [row(*entry) for entry in enumerate(cell.chromosomes)])

@@ -12,7 +12,7 @@ from napari_mfish.saving import replacing_file
 
 
 def private_folder(name: str, fingerprint: str) -> Path:
-    return _root() / f"{name} {fingerprint[:10]}"
+    return data_folder() / f"{name} {fingerprint[:10]}"
 
 
 def home_of(name: str, fingerprint: str) -> Path:
@@ -34,13 +34,13 @@ def set_successor(folder: Path, successor: Path) -> None:
     _remember(str(folder.resolve()), successor)
 
 
-def _root() -> Path:
+def data_folder() -> Path:
     chosen = os.environ.get("NAPARI_MFISH_RESULTS")
     return Path(chosen or platformdirs.user_data_path("napari-mfish") / "results")
 
 
 def _pointer(key: str) -> Path:
-    return _root() / ".places" / hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
+    return data_folder() / ".places" / hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
 
 
 def _newer(folder: Path, other: Path) -> bool:

@@ -1,178 +1,155 @@
-"""Finding spreads among files, and reading them."""
+"""Reading spreads and label images."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
-import tifffile
 from numpy.typing import NDArray
 
-from napari_mfish.errors import InputError
-from napari_mfish.io.source import Source
+from napari_mfish.errors import InputError, UnclearChannels
+from napari_mfish.io.finding import find_spreads
+from napari_mfish.io.formats import open_scenes
+from napari_mfish.io.formats.scene import FEWEST_CHANNELS, MOST_CHANNELS, Image, PixelSize
 from napari_mfish.spread.counterstain import evident_dapi
-from napari_mfish.spread.fluors import DAPI, FLUORS, find_fluor, is_unnamed, unnamed_channel
+from napari_mfish.spread.fluors import (
+    DAPI,
+    FLUORS,
+    IGNORED,
+    find_fluor,
+    is_transmitted,
+    is_unnamed,
+    unnamed_channel,
+)
+from napari_mfish.spread.source import Source
 from napari_mfish.spread.spread import Spread
 
-SUFFIXES = (".tif", ".tiff")
-TRUTH_LETTER = "K"
-LARGEST_PLANE = 100_000_000  # pixels; the largest microscope cameras have 65 million
-MOST_CHANNELS = 16
-_FEWEST_CHANNELS = 4
-_LETTERS = {fluor.letter: fluor for fluor in FLUORS if fluor.letter}
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    """A source's planes as they are stored, with the names that it gives them."""
+
+    names: tuple[str, ...]
+    planes: list[Image]
+    pixel_size: PixelSize | None
 
 
-def find_spreads(paths: Iterable[Path]) -> list[Source]:
-    """Each spread that is in `paths`, or in a folder among them."""
-    files = (
-        file
-        for path in paths
-        for file in (_images_under(path) if path.is_dir() else [path])
-        if not (path.is_dir() and is_truth(file))
-    )
-    return list(dict.fromkeys(_source_at(file.resolve()) for file in files))
+def read_spread(path: str | Path, *, scene: int | None = None, channels: Sequence[str] = ()) -> Spread:
+    """Read a multichannel file, or the set of one-plane files that `path` belongs to.
 
-
-def _source_at(path: Path) -> Source:
-    if planes := _lettered_planes(path):
-        return Source(path.stem[:-1], tuple(planes.values()))
-    return Source(path.stem.removesuffix(".ome"), (path,))
-
-
-def is_truth(path: Path) -> bool:
-    return (path.stem.upper().endswith(TRUTH_LETTER) and bool(_lettered_planes(path))) or path.stem.endswith(
-        "_truth"
-    )
-
-
-def is_spread(path: Path) -> bool:
-    """Whether `path` is one plane of a set, or has as many planes as a spread, going by headers alone."""
-    shape = _shape_of(path)
-    return bool(_lettered_planes(path)) or (
-        len(shape) == 3 and _FEWEST_CHANNELS < min(shape) <= MOST_CHANNELS
-    )
-
-
-def truth_file(source: Source) -> Path | None:
-    """The label image that lies beside a spread, under its name and `K` or `_truth`."""
-    endings = (TRUTH_LETTER, TRUTH_LETTER.lower(), "_truth")
-    files = (
-        source.files[0].with_name(f"{source.name}{end}{suffix}") for end in endings for suffix in SUFFIXES
-    )
-    return next(filter(Path.is_file, files), None)
-
-
-def read_spread(path: str | Path) -> Spread:
-    """Read a multichannel TIFF, or the set of one-plane files that `path` belongs to."""
-    return read_source(_source_at(Path(path)))
+    Parameters
+    ----------
+    scene
+        Counted from 0, in a file that has several scenes or time points.
+    channels
+        A name for each channel in the order in which they are stored, or "-" to leave one out.
+    """
+    sources = find_spreads([Path(path)])
+    if not (len(sources) == 1 if scene is None else 0 <= scene < len(sources)):
+        if sources and not Path(path).is_dir():
+            read_channels(sources[0])  # what is wrong with all of them goes first
+        raise InputError(f"{path}: it holds {len(sources)} spreads. Choose one with scene=0, 1 and so on.")
+    return read_source(replace(sources[scene or 0], channels=tuple(channels)))
 
 
 def read_source(source: Source) -> Spread:
-    if len(source.files) > 1:
-        names = [_LETTERS[file.stem[-1].upper()].name for file in source.files]
-        channels = [_read_plane(file) for file in source.files]
-        for file, channel in zip(source.files, channels, strict=True):
-            if channel.shape != channels[0].shape:
-                raise InputError(f"{file}: its size differs from that of {source.files[0].name}.")
-    else:
-        stack, names = _read_channels(source.files[0])
-        channels = list(stack)
-    return _assemble(source, channels, names)
+    stored = read_channels(source)
+    names = _names(source, stored)
+    used = [index for index, name in enumerate(names) if name != IGNORED]
+    counterstains = [index for index in used if names[index] == DAPI.name]
+    if not counterstains and all(is_unnamed(names[index]) for index in used):
+        evident = evident_dapi([stored.planes[index] for index in used])
+        counterstains = [] if evident is None else [used[evident]]
+    if len(counterstains) != 1:
+        what = "more than one is DAPI" if counterstains else "none is evidently DAPI, which may be missing"
+        raise UnclearChannels(f"{source}: of its channels ({', '.join(names)}), {what}.")
+    if len({names[index] for index in used}) < len(used):
+        raise UnclearChannels(f"{source}: two of its channels ({', '.join(names)}) are the same fluor.")
+    paints, order = [index for index in used if index not in counterstains], [fluor.name for fluor in FLUORS]
+    if all(names[index] in order for index in paints):  # so that the stored order makes no difference
+        paints.sort(key=lambda index: order.index(names[index]))
+    return Spread(
+        source.name,
+        stored.planes[counterstains[0]],
+        np.stack([stored.planes[index] for index in paints]),
+        tuple(names[index] for index in paints),
+        source,
+        stored.pixel_size,
+    )
+
+
+def read_channels(source: Source) -> Channels:
+    if source.planes:
+        return _read_set(source)
+    with open_scenes(source.files[0]) as scenes:
+        scene = scenes[source.scene]
+        scene.check_size()
+        _check_count(scene.channels)
+        return Channels(scene.channels, list(map(scene.read, range(len(scene.channels)))), scene.pixel_size)
 
 
 def read_labels(path: str | Path) -> NDArray[np.uint8]:
     """Read a label image: 0 background, a chromosome's label, or 255 where chromosomes cross."""
-    plane = _read_plane(Path(path))
+    with open_scenes(Path(path), raw=True) as scenes:
+        if len(scenes) > 1 or len(scenes[0].channels) > 1:
+            raise InputError("it has several planes, where a label image has one.")
+        plane = scenes[0].read(0)
     labels = np.where(plane == -1, 255, plane) if plane.dtype.kind == "i" else plane
-    if not np.isin(labels, np.arange(256)).all():
+    if labels.dtype != np.uint8 and not np.isin(labels, np.arange(256)).all():
         raise InputError(f"{path}: not a label image, whose values are whole numbers from 0 to 255.")
     return labels.astype(np.uint8)
 
 
-def _images_under(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir() and not (path / "result.json").exists():
-            yield from _images_under(path)
-        elif path.suffix.lower() in SUFFIXES:
-            yield path
-
-
-def _lettered_planes(path: Path) -> dict[str, Path]:
-    """The files of the set whose names differ from `path` in a last letter, as in the ADIR database."""
-    if path.stem[-1:].upper() not in (*_LETTERS, TRUTH_LETTER):
-        return {}
-    planes = {letter: file for letter in _LETTERS if (file := _sibling(path, letter)).is_file()}
-    # Numbered stacks such as cell3, cell5 and cell6 are no set.
-    return planes if len(planes) > 1 and len(_shape_of(next(iter(planes.values())))) <= 2 else {}
-
-
-def _sibling(path: Path, letter: str) -> Path:
-    return path.with_stem(path.stem[:-1] + (letter.lower() if path.stem.islower() else letter))
-
-
-def _shape_of(path: Path) -> tuple[int, ...]:
-    """Empty for an unreadable file, which is reported when it is read."""
+def _read_set(source: Source) -> Channels:
+    names = tuple(dict.fromkeys(source.planes))
+    numbers = [int(re.sub(r"\D", "", name)) for name in names if is_unnamed(name)]
     try:
-        with tifffile.TiffFile(path) as file:
-            return file.series[0].shape
-    except Exception:
-        return ()
+        if len(numbers) == len(names) and (gaps := sorted(set(range(1, numbers[-1])) - set(numbers))):
+            raise InputError(f"the file of channel {gaps[0]} is missing.")
+        _check_count(names)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    planes: dict[str, Image] = {}
+    for file, name in zip(source.files, source.planes, strict=True):
+        with open_scenes(file, one_channel=True) as scenes:
+            if len(scenes) > 1 or len(scenes[0].channels) > 1:
+                raise InputError("it has several channels or time points, where one plane was expected.")
+            scenes[0].check_size()
+            if planes and scenes[0].stack.shape != planes[names[0]].shape:
+                raise InputError(f"its size differs from that of {source.files[0].name}.")
+            plane, pixel_size = scenes[0].read(0), scenes[0].pixel_size
+        planes[name] = np.maximum(planes[name], plane) if name in planes else plane
+    return Channels(names, list(planes.values()), pixel_size)
 
 
-def _read_plane(path: Path) -> NDArray[Any]:
-    channels, _ = _read_channels(path)
-    if len(channels) != 1:
-        raise InputError(f"{path}: it has {len(channels)} planes where one was expected.")
-    return channels[0]
+def _check_count(names: Sequence[str]) -> None:
+    if not FEWEST_CHANNELS <= len(names) <= MOST_CHANNELS:
+        listed = f" ({', '.join(names)})" if all(names) and len(names) < FEWEST_CHANNELS else ""
+        raise InputError(f"found {len(names)} channel(s){listed}. M-FISH needs DAPI and 3 to 15 paints.")
 
 
-def _read_channels(path: Path) -> tuple[NDArray[Any], list[str]]:
-    """(channel, y, x) and the channels' names."""
-    try:
-        with tifffile.TiffFile(path) as file:
-            series = file.series[0]
-            sizes = dict(zip(series.axes, series.shape, strict=True))
-            if series.ndim > 3:
-                raise InputError(f"{path}: it has the axes {series.axes}. Save one stack of channels.")
-            if series.size > LARGEST_PLANE * MOST_CHANNELS or sizes["Y"] * sizes["X"] > LARGEST_PLANE:
-                raise InputError(f"{path}: larger than {LARGEST_PLANE // 10**6} megapixels a plane.")
-            stack, names = np.atleast_3d(series.asarray().T).T, _channel_names(file)
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    except Exception as error:  # the codecs raise errors of many kinds on a damaged file
-        raise InputError(f"{path}: not a readable TIFF image ({error}).") from error
-    stack = np.squeeze(stack)[None] if series.ndim == 2 else np.moveaxis(stack, np.argmin(stack.shape), 0)
-    return stack, names if len(names) == len(stack) else [""] * len(stack)
+def _names(source: Source, stored: Channels) -> list[str]:
+    """In our own spelling, where the fluor is known."""
+    if source.channels and len(source.channels) != len(stored.names):
+        raise InputError(
+            f"{source}: it has {len(stored.names)} channels, but {len(source.channels)} were named."
+        )
 
+    def spelled(index: int, name: str) -> str:
+        if name.strip() == IGNORED or is_transmitted(name):
+            return IGNORED
+        return (
+            fluor.name
+            if (fluor := find_fluor(name))
+            else unnamed_channel(index)
+            if is_unnamed(name)
+            else name.strip()
+        )
 
-def _channel_names(file: tifffile.TiffFile) -> list[str]:
-    if file.ome_metadata:
-        channels = ElementTree.fromstring(file.ome_metadata).findall("./{*}Image[1]//{*}Channel")
-        return [channel.get("Name", "") for channel in channels]
-    return list((file.imagej_metadata or {}).get("Labels", []))
-
-
-def _assemble(source: Source, channels: list[NDArray[Any]], names: list[str]) -> Spread:
-    path = source.files[0]
-    if not _FEWEST_CHANNELS <= len(channels) <= MOST_CHANNELS:
-        raise InputError(f"{path}: found {len(channels)} plane(s). M-FISH needs DAPI and 3 to 15 paints.")
-    names = [unnamed_channel(index) if is_unnamed(name) else name for index, name in enumerate(names)]
-    fluors = [find_fluor(name) for name in names]
-    dapi = fluors.index(DAPI) if DAPI in fluors else None
-    if dapi is None and all(map(is_unnamed, names)):
-        dapi = evident_dapi(channels)
-    if dapi is None:
-        raise InputError(f"{path}: none of its planes ({', '.join(names)}) is evidently DAPI.")
-    paints = [index for index in range(len(channels)) if index != dapi]
-    return Spread(
-        source.name,
-        channels[dapi],
-        np.stack([channels[index] for index in paints]),
-        tuple(fluor.name if (fluor := fluors[index]) else names[index] for index in paints),
-        source.files,
-    )
+    names = [spelled(*entry) for entry in enumerate(source.channels or stored.names)]
+    if len(names) - names.count(IGNORED) < FEWEST_CHANNELS:
+        raise InputError(
+            f"{source}: too few of its channels are fluors. M-FISH needs DAPI and 3 to 15 paints."
+        )
+    return names

@@ -2,26 +2,25 @@
 
 import shutil
 import threading
-from collections.abc import Container
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from napari_mfish.io import homes
+from napari_mfish.io.answers import with_remembered_channels
 from napari_mfish.io.cases import Listed
 from napari_mfish.io.edits import EDITS, Edits, read_edits, write_edits
-from napari_mfish.io.images import read_labels, read_source, truth_file
+from napari_mfish.io.finding import RECORD, truth_file
+from napari_mfish.io.folders import Folders
+from napari_mfish.io.images import read_labels, read_source
 from napari_mfish.io.results import (
-    RECORD,
     Summary,
-    free_folder,
     has_result,
     holds_work,
     read_result,
     read_summary,
     write_result,
 )
-from napari_mfish.io.source import fingerprint_of, source_of
 from napari_mfish.result import Result
 from napari_mfish.review.history import History
 from napari_mfish.saving import current
@@ -44,9 +43,9 @@ class OpenCell:
 
     @classmethod
     def of(cls, spread: Spread) -> "OpenCell":
-        fingerprint = fingerprint_of(spread)
+        fingerprint = spread.fingerprint
         folder = homes.home_of(spread.name, fingerprint)
-        return cls(Listed(spread.name, fingerprint, folder, source_of(spread)), spread)
+        return cls(Listed(spread.name, fingerprint, folder, spread.source), spread)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -78,6 +77,11 @@ class OpenCell:
     def unsaved(self) -> bool:
         return self._saved != (self.result, self.edits)
 
+    def as_viewed(self) -> Listed:
+        """With the names that the viewer gives its channels, for work that reads the images anew."""
+        listed, source = self.listed, self.spread.source if self.spread else None
+        return replace(listed, source=source or (listed.source and with_remembered_channels(listed.source)))
+
     def do(self, result: Result) -> None:
         if self.history:
             self.history.do(result)
@@ -89,13 +93,19 @@ class OpenCell:
             if self.loaded and (self.history or not has_result(self.folder)):
                 return
             source, revision = self._listed.source, self._on_disk()
-            spread = self.spread or (read_source(source) if source else None)
             # The sample starts afresh unless someone has worked on it.
-            stored = holds_work(self.folder) if spread and not spread.sources else True
-            result = read_result(self.folder, spread) if stored and has_result(self.folder) else None
-            self.spread = result.spread if result else spread
+            stored = holds_work(self.folder) if self.spread and not self.spread.source else True
+            result = (
+                read_result(self.folder, self.spread or source)
+                if stored and has_result(self.folder)
+                else None
+            )
+            if result:
+                self.spread = result.spread
+            elif source and not self.spread:
+                self.spread = read_source(with_remembered_channels(source))
             if not self.loaded:
-                truth = truth_file(source) if self.spread and (source := source_of(self.spread)) else None
+                truth = truth_file(source) if self.spread and (source := self.spread.source) else None
                 self.truth = read_labels(truth) if truth else self.truth
                 self.edits = read_edits(self.folder)
                 self._saved = None, self.edits
@@ -113,7 +123,7 @@ class OpenCell:
         """Free the memory, and with it the history, if that loses nothing else."""
         if self.loaded and self.spread and self.spread.sources and self._lock.acquire(blocking=False):
             if not self.unsaved:
-                self._listed = replace(self.listed, source=source_of(self.spread))
+                self._listed = replace(self.listed, source=self.spread.source)
                 self.spread = self.truth = self.history = None
                 self.edits, self.loaded = Edits(), False
                 self._saved = None, self.edits
@@ -147,17 +157,16 @@ class OpenCell:
                 return f"{usual} cannot be written ({error.strerror}). Your work is in {self.folder}."
             return ""
 
-    def move(self, parent: Path, taken: Container[str] = ()) -> None:
-        """Keep it in a folder under `parent` from now on. Nobody's work there is replaced."""
+    def move(self, folders: Folders) -> None:
+        """Keep it in one of the `folders` from now on. Nobody's work there is replaced."""
         with self._lock:
             old, was_loaded = self.folder, self.loaded
-            if old.parent.resolve() == parent.resolve():
+            if old.parent.resolve() == folders.parent.resolve():
                 self.save()
                 return
             if has_result(old) or holds_work(old):
                 self.load()
-            source = self._listed.source
-            new = free_folder(parent, *self.key, source.files if source else (), taken)
+            new = folders.for_spread(*self.key)
             self._write_into(_unused(new) if holds_work(new) else new)
             if old.parent == homes.private_folder(*self.key).parent:
                 shutil.rmtree(old, ignore_errors=True)

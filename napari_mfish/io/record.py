@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from napari_mfish._version import __version__
-from napari_mfish.io.source import fingerprint_of
 from napari_mfish.karyotype.chromosome import Chromosome, Places, Segment
 from napari_mfish.result import Result, Review
 from napari_mfish.settings import Settings
 from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.source import Source
 
 FORMAT_VERSION = 2
 Json = dict[str, Any]
@@ -22,7 +22,7 @@ NO_SHAPE: Json = {"pixels": [], "axis": [], "profile": [], "brushed": None}
 
 
 def record_of(result: Result, folder: Path) -> Json:
-    spread, kit = result.spread, result.kit
+    spread, kit, source = result.spread, result.kit, result.spread.source or Source("", ())
     findings = result.cell.findings if result.cell and not result.problems else ()
     return {
         "format_version": FORMAT_VERSION,
@@ -43,10 +43,13 @@ def record_of(result: Result, folder: Path) -> Json:
             }
             for f in findings
         ],
-        "sources": [str(file.resolve()) for file in spread.sources],
-        "sources_relative": [_relative(file, folder) for file in spread.sources],
-        "scene": spread.scene,
-        "fingerprint": fingerprint_of(spread),
+        "sources": [str(file.absolute()) for file in source.files],
+        "sources_relative": [_relative(file, folder) for file in source.files],
+        "scene": source.scene,
+        "planes": source.planes,
+        "channels": source.channels,
+        "pixel_size_um": spread.pixel_size,
+        "fingerprint": spread.fingerprint,
         "fluors": spread.fluors,
         "settings": settings_record(result.settings),
         "kit": kit.name if kit else None,
@@ -133,5 +136,5 @@ def _listed(array: Any) -> Any:
 
 
 def _relative(file: Path, folder: Path) -> str:
-    file, folder = file.resolve(), folder.resolve()
+    file, folder = file.parent.resolve() / file.name, folder.resolve()
     return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()

@@ -1,10 +1,10 @@
 """Writing and reopening the result folder of one spread."""
 
 import json
-from collections.abc import Container, Iterator
+import os
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,18 @@ from napari_mfish.errors import InputError
 from napari_mfish.io import record as records
 from napari_mfish.io.edits import EDITS
 from napari_mfish.io.exports import OF_A_CELL, write_exports
+from napari_mfish.io.finding import RECORD
 from napari_mfish.io.images import read_source
 from napari_mfish.io.record import FORMAT_VERSION, Json
-from napari_mfish.io.source import Source
 from napari_mfish.karyotype.findings import Cell
 from napari_mfish.result import Painting, Result, Review
 from napari_mfish.saving import current, replacing
 from napari_mfish.spread.genome import genome
 from napari_mfish.spread.readings import Readings
+from napari_mfish.spread.source import Source
 from napari_mfish.spread.spread import Spread
 
-RECORD, _SHAPES = "result.json", "shapes.json"
+_SHAPES = "shapes.json"
 _TIFF: Json = {
     "photometric": "minisblack",
     "compression": "zlib",
@@ -63,8 +64,12 @@ class Summary:
         return "No karyotype" if not self.iscn else "To review" if self.review_reasons else "Not reviewed"
 
 
-def write_result(result: Result, folder: Path) -> None:
-    """Write `folder`, all or nothing. It replaces an earlier result, and leaves any other files."""
+def write_result(result: Result, folder: str | Path, *, recipe: str = "") -> None:
+    """Write `folder`, all or nothing. It replaces an earlier result, and leaves any other files.
+
+    `recipe` is a batch's mark, by which it knows its finished work.
+    """
+    folder = Path(folder)
     if folder.exists() and not _is_ours(folder):
         raise InputError(f"{folder} is in the way, and is not a result folder. Choose another place.")
     images: dict[str, NDArray[Any]] = {
@@ -85,13 +90,15 @@ def write_result(result: Result, folder: Path) -> None:
             tifffile.imwrite(draft / f"{name}.tif", image, **_TIFF)
         write_exports(result, draft)
         (draft / _SHAPES).write_text(json.dumps(records.shapes_of(result), separators=(",", ":")))
-        (draft / RECORD).write_text(json.dumps(records.record_of(result, folder), indent=1), "utf-8")
+        (draft / RECORD).write_text(
+            json.dumps(records.record_of(result, folder) | {"recipe": recipe}, indent=1), "utf-8"
+        )
     for name in () if result.cell else OF_A_CELL:
         (folder / name).unlink(missing_ok=True)
 
 
-def read_result(folder: str | Path, spread: Spread | None = None) -> Result:
-    """Reopen a result folder. Its images are read from where they lie, unless the `spread` is given."""
+def read_result(folder: str | Path, images: Source | Spread | None = None) -> Result:
+    """Reopen a result folder. Its `images` are looked for where the folder says, unless they are given."""
     folder = Path(folder)
 
     def image(name: str) -> NDArray[Any]:
@@ -102,11 +109,21 @@ def read_result(folder: str | Path, spread: Spread | None = None) -> Result:
     with _reading(current(folder, _SHAPES)) as file:
         shapes = json.loads(file.read_bytes())
     with _reading(current(folder, RECORD)):
-        if spread is None and record["sources"]:
-            spread = read_source(locate_source(folder, record))
-        elif spread is None:
-            planes = image("planes")
-            spread = Spread(record["spread"], planes[0], planes[1:], tuple(record["fluors"]))
+        channels, source = tuple(record["channels"]), images.source if isinstance(images, Spread) else images
+        if isinstance(images, Spread) and (source is None or source.channels == channels):
+            spread = images
+        elif source or record["sources"]:
+            spread = read_source(replace(source or locate_source(folder, record), channels=channels))
+        else:
+            planes, size = image("planes"), record["pixel_size_um"]
+            spread = Spread(
+                record["spread"],
+                planes[0],
+                planes[1:],
+                tuple(record["fluors"]),
+                None,
+                size and (size[0], size[1]),
+            )
         if (mask := image("mask") > 0).shape != spread.shape:
             raise InputError(f"{folder}: its images are not of the spread's size.")
         calls = zip(record["chromosomes"], shapes["chromosomes"], strict=True)
@@ -156,7 +173,10 @@ def read_record(folder: Path) -> Json:
 def locate_source(folder: Path, record: Json) -> Source:
     """The images: where they lay relative to the result, or else where they were."""
     for key in ("sources_relative", "sources"):
-        source = Source(record["spread"], tuple((folder / f).resolve() for f in record[key]), record["scene"])
+        files = tuple(Path(os.path.normpath(folder.resolve() / file)) for file in record[key])
+        source = Source(
+            record["spread"], files, record["scene"], tuple(record["planes"]), tuple(record["channels"])
+        )
         if all(file.is_file() for file in source.files) and source.fingerprint == record["fingerprint"]:
             return source
     first = Path(record["sources"][0])
@@ -176,24 +196,15 @@ def holds_work(folder: Path) -> bool:
     """Whether a person has put something into it. A record that cannot be read might be theirs."""
     if (folder / EDITS).exists():
         return True
-    return has_result(folder) and bool(_peek(folder).get("edited", True))
+    return has_result(folder) and bool(peek_record(folder).get("edited", True))
 
 
-def free_folder(
-    parent: Path, name: str, fingerprint: str, files: tuple[Path, ...], taken: Container[str] = ()
-) -> Path:
-    """`parent / name`, numbered if that belongs to another spread or to something else."""
-    paths = [str(file.resolve()) for file in files]
-
-    def suits(folder: Path) -> bool:
-        if not has_result(folder):
-            return not folder.exists() or (_is_ours(folder) and not holds_work(folder))
-        record = _peek(folder)
-        retaken = paths and record.get("sources") == paths and not holds_work(folder)
-        return record.get("fingerprint") == fingerprint or bool(retaken)
-
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
-    return next(parent / n for n in names if n.casefold() not in taken and suits(parent / n))
+def is_vacant(folder: Path) -> bool:
+    return (
+        folder.is_dir()
+        and all(file.name.startswith(".") for file in folder.glob("*"))
+        and not has_result(folder)
+    )
 
 
 def _is_ours(folder: Path) -> bool:
@@ -201,7 +212,8 @@ def _is_ours(folder: Path) -> bool:
     return folder.is_dir() and (has_result(folder) or all(own))
 
 
-def _peek(folder: Path) -> Json:
+def peek_record(folder: Path) -> Json:
+    """Empty if there is none that can be read."""
     try:
         return dict(json.loads(current(folder, RECORD).read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -15,7 +15,8 @@ from napari_mfish.comparison.statistics import Contrast, anova, contrasts, mean_
 from napari_mfish.comparison.study import Study
 from napari_mfish.errors import InputError
 from napari_mfish.io.cases import Listed, by_name
-from napari_mfish.io.images import read_labels, read_source, truth_file
+from napari_mfish.io.finding import truth_file
+from napari_mfish.io.images import read_labels, read_source
 from napari_mfish.io.record import settings_record
 from napari_mfish.io.results import locate_source, read_record
 from napari_mfish.runtime import Progress, silent

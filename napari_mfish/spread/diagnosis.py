@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from napari_mfish.errors import InputError
+from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.survey import Survey, survey_cell
@@ -23,12 +23,17 @@ def recognise_kit(pixels: Pixels, channels: tuple[str, ...], kits: Sequence[Kit]
     """The survey under the kit that best explains the cell, and any doubt about that choice."""
     possible = [arranged for kit in kits if (arranged := kit.arranged(channels))]
     if not possible:
+        for kit in kits:
+            if missing := kit.missing_from(channels):
+                raise InputError(f"the {' and the '.join(missing)} plane of the {kit.name} kit is missing.")
         wanted = (
             f"the {kits[0].name} kit ({', '.join(kits[0].fluors)}) does not have"
             if len(kits) == 1
             else "no kit has"
         )
-        raise InputError(f"{wanted} the fluors {', '.join(channels)}. Choose or add the kit that was used.")
+        raise UnclearChannels(
+            f"{wanted} the fluors {', '.join(channels)}. Another kit, or other names, may fit."
+        )
     named = [kit for kit in possible if kit.names_all(channels)]
     survey = survey_cell(pixels, (named or possible)[0])
     if len(possible) == 1:

@@ -15,25 +15,42 @@ class Fluor:
     spellings: tuple[str, ...] = ()
 
 
-DAPI = Fluor("DAPI", "counterstain", "#4d6bff", "D", ("Hoechst", "counterstain"))
+DAPI = Fluor(
+    "DAPI", "counterstain", "#4d6bff", "D", ("Hoechst", "Hoechst 33342", "Hoechst 33258", "counterstain")
+)
+
+
+def _alexa(wavelength: int, band: str, colour: str) -> Fluor:
+    spellings = tuple(f"{short}{wavelength}" for short in ("Alexa", "AF"))
+    return Fluor(f"Alexa Fluor {wavelength}", band, colour, spellings=spellings)
+
+
+IGNORED = "-"
+"""In place of a name, for a channel that is left out."""
 
 # In order of wavelength.
 FLUORS = (
     DAPI,
     Fluor("Spectrum Aqua", "aqua", "#00e5ff", "A", ("Aqua", "SpA")),
     Fluor("DEAC", "aqua", "#00e5ff", "E"),
+    Fluor("ATTO 425", "aqua", "#00e5ff"),
     Fluor("Spectrum Green", "green", "#00ff40", "G", ("Green", "SpG")),
     Fluor("FITC", "green", "#00ff40", "I", ("fluorescein",)),
+    _alexa(488, "green", "#00ff40"),
     Fluor("Spectrum Gold", "orange", "#ffe000", "Y", ("Gold",)),
     Fluor("532 nm", "orange", "#ffe000", "3", ("532",)),
     Fluor("Cy3", "orange", "#ffb000"),
     Fluor("Spectrum Orange", "orange", "#ffb000", "O", ("Orange", "SpO", "Rhodamine", "TRITC")),
+    _alexa(546, "orange", "#ffb000"),
+    _alexa(555, "orange", "#ffb000"),
     Fluor("568 nm", "red", "#ff2a00", "6", ("568",)),
     Fluor("Cy3.5", "red", "#ff2a00"),
     Fluor("Spectrum Red", "red", "#ff2a00", "R", ("Red", "SpR")),
     Fluor("Texas Red", "red", "#ff2a00", "T", ("TxRed", "TexRed", "TxR", "TR")),
+    _alexa(594, "red", "#ff2a00"),
     Fluor("Far Red", "far red", "#ff00d0", "F", ("FRed",)),
     Fluor("Cy5", "far red", "#ff00d0", "C"),
+    _alexa(647, "far red", "#ff00d0"),
     Fluor("Cy5.5", "infrared", "#a070ff", "5"),
     Fluor("Cy7", "deep infrared", "#c0c0c0"),
 )
@@ -53,13 +70,33 @@ _BY_SPELLING = {
 }
 
 
-def find_fluor(name: str) -> Fluor | None:
-    return _BY_SPELLING.get(spelling_key(name))
+# What microscopes write around a fluor's name: a channel's or track's number, a wavelength, a remark.
+_TRIMMINGS = re.compile(
+    r"^(?:channel|ch|c|w) ?\d+|^leica/|-T\d$|\(.*\)|(?<!\d)\d{3} ?(?:nm)?(?!\d)", re.IGNORECASE
+)
+
+
+def find_fluor(name: str, *, exactly: bool = False) -> Fluor | None:
+    found = _BY_SPELLING.get(spelling_key(name))
+    return found if found or exactly else _BY_SPELLING.get(spelling_key(_TRIMMINGS.sub("", name)))
+
+
+def is_transmitted(name: str) -> bool:
+    """Whether it is a picture in transmitted light."""
+    return (
+        re.fullmatch(r"(tl)?(brightfield|bf|dic|phase(contrast)?|ph|tpmt|trans(mitted)?)", spelling_key(name))
+        is not None
+    )
 
 
 def short_name(name: str) -> str:
     """For the head of a narrow column."""
-    return name.removeprefix("Spectrum ").replace("Channel ", "Ch ").replace("Texas Red", "TxRed")
+    return (
+        name.removeprefix("Spectrum ")
+        .replace("Channel ", "Ch ")
+        .replace("Texas Red", "TxRed")
+        .replace("Alexa Fluor ", "AF")
+    )
 
 
 def unnamed_channel(index: int) -> str:
@@ -67,7 +104,9 @@ def unnamed_channel(index: int) -> str:
 
 
 def is_unnamed(name: str) -> bool:
-    return re.fullmatch(r"(channel|ch|c|w)?\d{0,2}", spelling_key(name)) is not None
+    return re.fullmatch(r"(channel|ch|c|w|image)?\d{0,3}", spelling_key(name)) is not None and not find_fluor(
+        name
+    )
 
 
 def fluor_colours(names: tuple[str, ...]) -> list[str]:

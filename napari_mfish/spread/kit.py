@@ -82,6 +82,13 @@ class Kit:
             self, fluors=tuple(self.fluors[i] for i in columns), codes=self.codes[:, columns], levels=levels
         )
 
+    def missing_from(self, channels: tuple[str, ...]) -> list[str]:
+        """The kit's other fluors, if `channels` are all among its own."""
+        there = set(map(_name, channels))
+        return (
+            [f for f in self.fluors if _name(f) not in there] if there <= set(map(_name, self.fluors)) else []
+        )
+
     def names_all(self, channels: tuple[str, ...]) -> bool:
         """Whether `channels` are the kit's very fluors, and not just ones of the same colours."""
         return set(map(_name, channels)) == set(map(_name, self.fluors))

@@ -1,5 +1,6 @@
 """One metaphase as it was captured."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
+from napari_mfish.spread.source import Source
 
 _SMALLEST_SIDE = 64
 
@@ -22,8 +24,18 @@ class Spread:
     dapi: NDArray[Any]
     paints: NDArray[Any]
     fluors: tuple[str, ...]
-    sources: tuple[Path, ...] = ()
-    scene: int = 0  # among the spreads of its file
+    source: Source | None = None
+    pixel_size: tuple[float, float] | None = None  # its height and width in µm
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        return self.source.files if self.source else ()
+
+    @property
+    def fingerprint(self) -> str:
+        return (
+            self.source.fingerprint if self.source else hashlib.sha256(self.dapi.tobytes()).hexdigest()[:20]
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -35,7 +47,7 @@ class Spread:
         try:
             yield
         except InputError as error:
-            raise InputError(f"{self.sources[0] if self.sources else self.name}: {error}") from error
+            raise type(error)(f"{self.source or self.name}: {error}") from error
 
     def check_planes(self) -> None:
         """Refuse planes that nothing can be made of."""

@@ -65,6 +65,7 @@ def test_a_batch_names_its_bad_spread_and_keeps_namesakes_apart(run, sample, sav
     assert "tornD.tif: not a readable TIFF" in capsys.readouterr().err
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "cell",
+        "summary.csv",
         *(f"cell ({n})" for n in range(2, 8)),
     }
 

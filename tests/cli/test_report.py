@@ -45,4 +45,4 @@ def test_classify_keeps_a_reviewed_result_unless_asked(run, sample, save_planes,
     assert read_result(folder).review.reviewed
     run(*command, "--overwrite")
     assert not read_result(folder).review.reviewed
-    assert list((tmp_path / "out").iterdir()) == [folder]
+    assert list((tmp_path / "out").glob("*/")) == [folder]

@@ -44,7 +44,7 @@ class StudyTab(QWidget):
 
             for cell in cells:
                 cell.save()
-            usable = [cell.listed for cell in cells if has_truth(cell.listed)]
+            usable = [cell.as_viewed() for cell in cells if has_truth(cell.listed)]
             messages = run_study(study, usable, out, progress)
             lacking = [f"Without a truth: {len(cells) - len(usable)}."] * (len(usable) < len(cells))
             return "\n".join([in_words(study), *lacking, *messages[:5]])

@@ -12,8 +12,9 @@ from napari_mfish.gui.controls import button, column, row, tipped
 from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.work import Runner, WorkStatus, plain_label
-from napari_mfish.io.batch import Task, classify_aside
+from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
+from napari_mfish.io.folders import Folders
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.karyotype.case import Case
 from napari_mfish.runtime import Progress
@@ -76,14 +77,17 @@ class CaseTab(QWidget):
 
     def analyse_rest(self) -> None:
         settings = replace(self._settings(), shifts={})
-        tasks = {Task(source, c.folder, settings): c for c in self._waiting() if (source := c.listed.source)}
+        waiting = {cell.folder: cell for cell in self._waiting()}
 
         def work(progress: Progress) -> int:
+            tasks = [
+                Task(s, folder, settings) for folder, c in waiting.items() if (s := c.as_viewed().source)
+            ]
             failed = 0
-            with closing(classify_aside(list(tasks))) as outcomes:
+            with closing(classify_files(tasks, aside=True)) as outcomes:
                 for done, outcome in enumerate(outcomes, 1):
-                    tasks[outcome.task].notice_result()
-                    self._analysed.emit(tasks[outcome.task], outcome.summary if outcome.failed else "")
+                    waiting[outcome.folder].notice_result()
+                    self._analysed.emit(waiting[outcome.folder], outcome.note if outcome.failed else "")
                     failed += outcome.failed
                     progress(done / len(tasks), f"Analysed {done} of {len(tasks)}")
             return failed
@@ -100,11 +104,10 @@ class CaseTab(QWidget):
         cells = list(self._session.cells)
 
         def work(progress: Progress) -> None:
-            taken: set[str] = set()
+            folders = Folders(parent)
             for done, cell in enumerate(cells):
                 progress(done / len(cells), f"Saving {cell.key[0]}")
-                cell.move(parent, taken)
-                taken.add(cell.folder.name.casefold())
+                cell.move(folders)
 
         self.status.run(work, lambda _: self.status.say(f"Saved in {parent}. Changes go there from now on."))
 

@@ -6,7 +6,7 @@ from qtpy.QtWidgets import QComboBox, QFileDialog, QMenu, QPushButton, QWidget
 
 from napari_mfish.gui.controls import button, narrow, row, tipped
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.io.images import SUFFIXES
+from napari_mfish.io.formats import SUFFIXES
 
 
 class CellChooser(QWidget):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from napari_mfish.spread.training import Labels
 
 LayerData = tuple[Any, dict[str, Any], str]
 KEY = "napari-mfish"
+TO_OPEN = "napari-mfish to open"  # the file or folder of which a layer shows only the beginning
 RIGHT, WRONG, HIGHLIGHTED = 1, 2, 3
 ERROR_COLOURS = np.array([(0, 0, 0), (80, 80, 80), (255, 50, 30), (255, 255, 0)], np.uint8)
 
@@ -38,16 +38,12 @@ class Role(Enum):
 
 @dataclass
 class Tag:
-    """`made` is what the product last put in the layer, by which the user's edits are known.
-
-    `case` is the folder that was dropped, if the spread is only its first.
-    """
+    """`made` is what the product last put in the layer, by which the user's edits are known."""
 
     spread: Spread
     role: Role
     fluor: str = ""
     made: Labels | None = None
-    case: Path | None = None
 
 
 def spread_layers(spread: Spread, truth: Labels | None = None) -> list[LayerData]:
@@ -65,11 +61,20 @@ def spread_layers(spread: Spread, truth: Labels | None = None) -> list[LayerData
             "opacity": 0.35 if name == DAPI.name else 0.7,
             "metadata": {KEY: Tag(spread, Role.CHANNEL, name)},
         }
-        layers.append((plane, options, "image"))
+        layers.append((plane, options | units_of(spread.pixel_size), "image"))
     if truth is not None:
         options = {"name": Role.TRUTH.value, "visible": False, "metadata": {KEY: Tag(spread, Role.TRUTH)}}
-        layers.append((truth, options | class_colours(HUMAN), "labels"))
+        layers.append((truth, options | class_colours(HUMAN) | units_of(spread.pixel_size), "labels"))
     return layers
+
+
+def units_of(pixel_size: tuple[float, float] | None, *, leading: bool = False) -> dict[str, Any]:
+    """The options that give a layer its scale. `leading` is for one with an axis before Y and X."""
+    return (
+        {"scale": (1,) * leading + pixel_size, "units": ("pixel",) * leading + ("µm", "µm")}
+        if pixel_size
+        else {}
+    )
 
 
 def class_colours(species: tuple[ChromosomeClass, ...]) -> dict[str, Any]:

@@ -9,12 +9,15 @@ from qtpy.QtWidgets import QFormLayout, QTabWidget, QVBoxLayout, QWidget
 from superqt import QCollapsible
 
 from napari_mfish.analysis import analyse
+from napari_mfish.errors import UnclearChannels
 from napari_mfish.gui.controls import collapsible, column, main_button, scrolling
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
 from napari_mfish.gui.spread.cell_chooser import CellChooser
+from napari_mfish.gui.spread.channels import ChannelDialog
 from napari_mfish.gui.spread.classify_step import ClassifyStep
+from napari_mfish.gui.spread.drops import Drops
 from napari_mfish.gui.spread.kit_chooser import KitChooser
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.mask_step import MaskStep
@@ -29,6 +32,7 @@ from napari_mfish.result import Result
 from napari_mfish.review.learning import taught_training
 from napari_mfish.runtime import Progress
 from napari_mfish.settings import Settings
+from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.steps import Steps
 
 T = TypeVar("T")
@@ -53,7 +57,7 @@ class SpreadPanel(QWidget):
         self.planes_step, self.mask_step = PlanesStep(self), MaskStep(self)
         self.training_step, self.classify_step = TrainingStep(self), ClassifyStep(self)
         self._steps = {
-            "Plane shifts": self.planes_step,
+            "Channels and shifts": self.planes_step,
             "Mask": self.mask_step,
             "Training pixels": self.training_step,
             "Classify": self.classify_step,
@@ -68,6 +72,9 @@ class SpreadPanel(QWidget):
             signal.connect(self._refresh_steps)
         self.session.turned.connect(self._say_what_to_do)
         self.session.autosave.failed.connect(self._warn_unsaved)
+        self.channel_dialog: ChannelDialog | None = None
+        self.session.channels_unclear.connect(self._ask_for_channels)
+        self._drops = Drops(self, self.session)
         self._warn_unsaved("")
         self._say_what_to_do()
 
@@ -105,6 +112,10 @@ class SpreadPanel(QWidget):
             with self.status.reporting():
                 self._run(analyse, self._show_analysis, training=taught_training(result))
 
+    def name_channels(self) -> None:
+        if self.need_workspace() and self.session.cell:
+            self._ask_for_channels(self.session.cell, "")
+
     def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], None]) -> None:
         def step(*arguments: Any, **layers: Any) -> T:
             with arguments[0].named_in_errors():
@@ -131,7 +142,11 @@ class SpreadPanel(QWidget):
         }
 
         def compute(progress: Progress) -> T:
-            return work(spread, settings, progress=progress, **layers)
+            try:
+                return work(spread, settings, progress=progress, **layers)
+            except UnclearChannels as error:
+                self.session.channels_unclear.emit(cell, str(error))
+                raise
 
         self.status.run(compute, lambda outcome: then(cell, outcome))
 
@@ -140,6 +155,17 @@ class SpreadPanel(QWidget):
         self._refresh_steps()
         if cell is self.session.cell and self.review.isVisible():
             self.review.queue.setFocus()
+
+    def _ask_for_channels(self, cell: OpenCell, why: str) -> None:
+        def use(spread: Spread) -> None:
+            with self.status.reporting():
+                self.session.use_spread(cell, spread)
+                self.analyse()
+
+        if source := cell.as_viewed().source:
+            self.channel_dialog = ChannelDialog(self, source, why)
+            self.channel_dialog.named.connect(use)
+            self.channel_dialog.open()
 
     def _lay_out(self) -> None:
         top = QFormLayout()

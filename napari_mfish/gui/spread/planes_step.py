@@ -18,11 +18,14 @@ class PlanesStep(Step):
             "Find how far each paint lies off DAPI, and forget your nudges.",
             self._measure,
         )
+        self.channels_button = button(
+            "Name the channels…", "Say which channel is which fluor.", host.name_channels
+        )
         self._table = QWidget()
         self._rows = QFormLayout(self._table)
         self._rows.setContentsMargins(0, 0, 0, 0)
         self.form.addRow(self._table)
-        self.form.addRow(self.measure_button)
+        self.form.addRow(row(self.channels_button, self.measure_button))
 
     def refresh(self) -> None:
         workspace = self.host.workspace

@@ -9,9 +9,9 @@ from pathlib import Path
 import napari
 from qtpy.QtCore import QObject, QTimer, Signal
 
-from napari_mfish.errors import InputError
+from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.gui.spread.autosave import Autosave
-from napari_mfish.gui.spread.layer_data import KEY, Role, Tag
+from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
 from napari_mfish.gui.spread.workspace import EDITABLE, Workspace, tag_of
 from napari_mfish.gui.work import WorkStatus
 from napari_mfish.io.cases import Listed, list_cells
@@ -21,6 +21,7 @@ from napari_mfish.result import Result
 from napari_mfish.review.changes import carry_over
 from napari_mfish.review.queue import Doubt
 from napari_mfish.review.strokes import repaint
+from napari_mfish.spread.spread import Spread
 
 _KEPT_LOADED = 12  # cells, with their undo history
 
@@ -41,6 +42,7 @@ class Session(QObject):
     changed = Signal()  # the result
     chosen = Signal(bool)  # whether to find the choice in the spread
     layers_changed = Signal()
+    channels_unclear = Signal(object, str)  # the cell, and why
     brought_forward = Signal()  # the result, over whatever else was shown
 
     def __init__(self, parent: QObject, viewer: napari.Viewer, status: WorkStatus) -> None:
@@ -95,6 +97,9 @@ class Session(QObject):
                     candidate.load()
                 except InputError as error:
                     said.append(str(error))
+                    if isinstance(error, UnclearChannels):
+                        self.channels_unclear.emit(candidate, str(error))
+                        break
                 else:
                     return candidate
             return None
@@ -108,6 +113,13 @@ class Session(QObject):
 
         self._asked = cell
         self.status.run(load, turn)
+
+    def use_spread(self, cell: OpenCell, spread: Spread) -> None:
+        """The `cell`'s images, read again with other names for their channels."""
+        self.catch_up()
+        cell.spread = spread
+        cell.load()
+        self._turn_to(cell)
 
     def step(self, by: int) -> None:
         """To the next cell or the one before, passing one that could not be read."""
@@ -182,8 +194,15 @@ class Session(QObject):
             for layer in self.viewer.layers
             if (tag := tag_of(layer)) and tag.spread is not own
         }
+        more = {
+            layer: layer.metadata.pop(TO_OPEN) for layer in self.viewer.layers if TO_OPEN in layer.metadata
+        }
+        for layer in (layer for layer in more if not tag_of(layer)):
+            self.viewer.layers.remove(layer)
         if tags:
             self._adopt(list(tags.values()))
+        if more:
+            self.open(list(dict.fromkeys(more.values())))
         self.layers_changed.emit()
 
     def _correct(self, correction: Callable[[Result], Result]) -> bool:
@@ -212,27 +231,21 @@ class Session(QObject):
         """Spreads whose layers napari has added. The last is shown, and the others wait in the list."""
         known, cells = {cell.key: cell for cell in self.cells}, []
         for tag in tags:
+            layers = Workspace(self.viewer, tag.spread)
             cell = OpenCell.of(tag.spread)
             cells.append(cell := known.get(cell.key, cell))
-            for layer in [
-                layer for layer in self.viewer.layers if (t := tag_of(layer)) and t.spread is tag.spread
-            ]:
-                own = layer.metadata[KEY]
-                cell.truth = layer.data if own.role is Role.TRUTH else cell.truth
-                cell.spread = own.spread = cell.spread or tag.spread
-                if tag is not tags[-1] or cell is self.cell:
-                    self._showing = True
-                    self.viewer.layers.remove(layer)
-                    self._showing = False
+            cell.spread = cell.spread or tag.spread
+            cell.truth = next((layer.data for layer in layers.layers(Role.TRUTH)), cell.truth)
+            if tag is tags[-1]:
+                try:
+                    cell.load()
+                except InputError as error:
+                    self.status.say(str(error))
+                    cell.start_afresh()
+            for layer in layers.layers() if tag is not tags[-1] or cell.spread is not tag.spread else ():
+                self.viewer.layers.remove(layer)
         self._list(cells, beside=True)
-        try:
-            cells[-1].load()
-        except InputError as error:
-            self.status.say(str(error))
-            cells[-1].start_afresh()
         self._turn_to(cells[-1])
-        if tags[-1].case:
-            self.open([tags[-1].case])
 
     def _list(self, cells: list[OpenCell], *, beside: bool) -> None:
         """Single files join the open case if they lie with its files. Cells of two people must never mix."""
@@ -246,7 +259,14 @@ class Session(QObject):
             self.catch_up()
         if cell.spread is None:
             return self.show(cell)
-        if cell is not self.cell or not (self.workspace and self.workspace.layers(Role.CHANNEL)):
+        if (
+            not (
+                self.workspace
+                and self.workspace.spread is cell.spread
+                and self.workspace.layers(Role.CHANNEL)
+            )
+            or cell is not self.cell
+        ):
             self.workspace = self.workspace or Workspace(self.viewer, cell.spread)
             self.cell, self._showing = cell, True
             self.workspace.turn_to(cell.spread, cell.truth, cell.edits)

@@ -17,6 +17,7 @@ from napari_mfish.gui.spread.layer_data import (
     error_colours,
     one_colour,
     spread_layers,
+    units_of,
 )
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
@@ -65,7 +66,7 @@ class Workspace:
 
     @property
     def scale(self) -> tuple[float, float]:
-        return 1, 1
+        return self.spread.pixel_size or (1, 1)
 
     def data(self, role: Role) -> Labels | None:
         """A copy, since the user may paint on while it is worked with."""
@@ -177,6 +178,8 @@ class Workspace:
     def turn_to(self, spread: Spread, truth: Labels | None, edits: Edits) -> None:
         """Show another cell, as yet without its result. Its channels may have been added already."""
         old = self.layers() if spread is not self.spread else []
+        if spread.pixel_size != self.spread.pixel_size:
+            old = self._discard(old, lambda _: True)
         self.spread, self.result, self.nudged = spread, None, dict(edits.nudged)
         if not self.layers(Role.CHANNEL):
             self._refill_images(spread_layers(spread, truth), old)
@@ -270,7 +273,11 @@ class Workspace:
         _forget_strokes(layer)
 
     def _options(self, role: Role, made: Labels | None = None) -> dict[str, Any]:
-        return {"name": role.value, "metadata": {KEY: Tag(self.spread, role, made=made)}}
+        return {
+            "name": role.value,
+            "metadata": {KEY: Tag(self.spread, role, made=made)},
+            **units_of(self.spread.pixel_size),
+        }
 
 
 def _forget_strokes(layer: Layer) -> None:

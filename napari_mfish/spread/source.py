@@ -6,18 +6,34 @@ from functools import cached_property
 from pathlib import Path
 
 from napari_mfish.errors import InputError
-from napari_mfish.spread.spread import Spread
 
-_SAMPLED = 2**16  # bytes at each end of a file; camera noise makes even these few unique
+_SAMPLED = 2**16  # bytes at the start and in the middle of a file; camera noise makes even these unique
 
 
 @dataclass(frozen=True)
 class Source:
-    """One multichannel file, or one file for each plane. `scene` counts the spreads within a file."""
+    """One multichannel file, or a set of files.
+
+    Attributes
+    ----------
+    scene
+        Counts the spreads within a file.
+    planes
+        In a set, the channel that each file's name gives. Files of one channel are its Z-stack.
+    channels
+        The channels' names in the order in which they are stored, where a person has given them.
+    """
 
     name: str
     files: tuple[Path, ...]
     scene: int = 0
+    planes: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return str(self.files[0]) + f" ({self.name})" * (
+            not self.planes and self.name not in self.files[0].name
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -26,19 +42,9 @@ class Source:
             try:
                 with file.open("rb") as image:
                     size = file.stat().st_size
-                    digest.update(image.read(_SAMPLED))
+                    digest.update(f"{size}".encode() + image.read(_SAMPLED))
                     image.seek(size // 2)
                     digest.update(image.read(_SAMPLED))
             except OSError as error:
                 raise InputError(f"{file}: {error.strerror}.") from error
         return digest.hexdigest()[:20]
-
-
-def source_of(spread: Spread) -> Source | None:
-    """None for a spread that was made in memory."""
-    return Source(spread.name, spread.sources, spread.scene) if spread.sources else None
-
-
-def fingerprint_of(spread: Spread) -> str:
-    source = source_of(spread)
-    return source.fingerprint if source else hashlib.sha256(spread.dapi.tobytes()).hexdigest()[:20]

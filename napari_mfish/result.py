@@ -17,6 +17,7 @@ from napari_mfish.spread.mask import Mask
 from napari_mfish.spread.readings import Readings
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
+from napari_mfish.words import counted
 
 _MISFIT_CONFIDENCE = 0.3  # of what it would be, when the spread does not fit the kit
 
@@ -175,7 +176,7 @@ class Result:
         if self.review.reviewed or self.problems:
             return (*self.problems, *reasons)
         if self.undecided:
-            reasons.append(f"{len(self.undecided)} object(s) left out as debris may be chromosomes")
+            reasons.append(f"{counted(len(self.undecided), 'object')} left out as debris may be a chromosome")
         return (*self.kit_doubts, *reasons, *(self.cell.review_reasons if self.cell else ()))
 
     def with_review(self, **changes: object) -> "Result":

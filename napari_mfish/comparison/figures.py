@@ -9,6 +9,7 @@ from napari_mfish.comparison.study import Study
 from napari_mfish.comparison.sweeps import SHARE_SOLVERS, SHARES, SPARSITIES, WINDOWS, Sweeps
 from napari_mfish.settings import solver_title
 from napari_mfish.spread.palette import PSEUDOCOLOURS
+from napari_mfish.words import counted
 
 
 def box_plot(study: Study) -> Figure:
@@ -66,8 +67,6 @@ def share_plot(sweeps: list[Sweeps]) -> Figure:
 
 def _ratio_axes(cells: int, width: float = 6) -> tuple[Figure, Axes]:
     figure = Figure((width, 4), layout="constrained")
-    axes = figure.add_subplot(
-        ylabel="Correct-classification ratio (%)", title=f"{cells} cell{'s' * (cells != 1)}"
-    )
+    axes = figure.add_subplot(ylabel="Correct-classification ratio (%)", title=counted(cells, "cell"))
     axes.grid(axis="y", alpha=0.3)
     return figure, axes

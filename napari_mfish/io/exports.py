@@ -24,9 +24,11 @@ _PRINT_SCALE, _PRINT_DPI = 3, 300
 def write_exports(result: Result, folder: Path) -> None:
     shown = (PSEUDOCOLOURS // (3 if result.problems else 1))[result.labels]
     Image.fromarray(captioned(shown, result.verdict)).save(folder / PREVIEW, compress_level=1)
-    ImageOps.pad(Image.fromarray(shown).reduce(max(len(shown) // 256, 1)), (THUMBNAIL_SIZE,) * 2).save(
-        folder / THUMBNAIL
-    )
+    ImageOps.pad(
+        Image.fromarray(shown).crop(Image.fromarray(result.labels).getbbox()),
+        (THUMBNAIL_SIZE,) * 2,
+        Image.Resampling.BOX,
+    ).save(folder / THUMBNAIL)
     if result.cell:
         karyogram = draw_karyogram(result.cell, result.spread, result.shifts, title=result.verdict)
         Image.fromarray(karyogram).save(folder / KARYOGRAM, compress_level=1)

@@ -24,6 +24,7 @@ from napari_mfish.spread.fluors import (
 )
 from napari_mfish.spread.source import Source
 from napari_mfish.spread.spread import Spread
+from napari_mfish.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,9 @@ def _read_set(source: Source) -> Channels:
 def _check_count(names: Sequence[str]) -> None:
     if not FEWEST_CHANNELS <= len(names) <= MOST_CHANNELS:
         listed = f" ({', '.join(names)})" if all(names) and len(names) < FEWEST_CHANNELS else ""
-        raise InputError(f"found {len(names)} channel(s){listed}. M-FISH needs DAPI and 3 to 15 paints.")
+        raise InputError(
+            f"found {counted(len(names), 'channel')}{listed}. M-FISH needs DAPI and 3 to 15 paints."
+        )
 
 
 def _names(source: Source, stored: Channels) -> list[str]:

@@ -15,6 +15,7 @@ from napari_mfish.result import Result
 from napari_mfish.review.changes import name_of
 from napari_mfish.spread.fluors import short_name
 from napari_mfish.spread.palette import PSEUDOCOLOURS, merged_spread
+from napari_mfish.words import counted
 
 _SCALE = 2
 _MM_A_PIXEL = 0.125  # in a close-up
@@ -22,7 +23,7 @@ _MM_A_PIXEL = 0.125  # in a close-up
 
 def review_state(summary: Summary) -> str:
     review = summary.review
-    count = f", {len(review.corrections)} decision(s)" if review.corrections else ""
+    count = f", {counted(len(review.corrections), 'decision')}" if review.corrections else ""
     if review.reviewed:
         state = "Reviewed by a person"
     else:

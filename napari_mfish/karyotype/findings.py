@@ -10,6 +10,7 @@ from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import ploidy
+from napari_mfish.words import counted
 
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
@@ -106,8 +107,8 @@ class Cell:
         cut = sum(chromosome.at_edge for chromosome in self.chromosomes)
         reasons = {
             "the karyotype is not normal": self.findings or not usual_sex,
-            f"{doubtful} chromosome(s) are doubtful": doubtful,
-            f"{cut} chromosome(s) are cut by the image's edge": cut,
+            f"{counted(doubtful, 'chromosome')} in doubt": doubtful,
+            f"{counted(cut, 'chromosome')} cut by the image's edge": cut,
         }
         return tuple(reason for reason, holds in reasons.items() if holds)
 

@@ -53,7 +53,7 @@ def arrange(
     `abreast` of the standard rows share a line. `spare_slots` offers places for markers and fragments
     even where there are none.
     """
-    gap, class_gap = _GAP * scale, _CLASS_GAP * scale
+    gap, class_gap = _GAP * scale, _CLASS_GAP * scale / abreast
     rows = _rows(cell, spare_slots)
     rows = [
         {name: members for row in rows[start : start + abreast] for name, members in row.items()}

@@ -109,16 +109,25 @@ class Cutter:
 
     def _paints(self, grid: Points) -> list[Plane]:
         """Each is stretched as its whole plane is, so that a fluor which is off stays dark."""
-        paints = []
+        corner = np.clip(grid.min(axis=(0, 1)) - self._width, 0, np.subtract(self._spread.shape, 1))
+        around, paints = (
+            tuple(
+                map(slice, corner.astype(int), (grid.max(axis=(0, 1)).clip(0) + self._width + 1).astype(int))
+            ),
+            [],
+        )
         for paint, shift, (low, high) in zip(self._spread.paints, self._shifts, self._limits, strict=True):
             seen = _sample(paint, grid + shift)
-            floor = max(low, min(float(np.percentile(seen, 3)), (low + high) / 2))
+            floor = max(low, min(float(np.percentile(paint[around], 10)), (low + high) / 2))
             paints.append(np.clip((seen - floor) / (high - floor), 0, 1))
         return paints
 
     def _colour(self, chromosome: Chromosome, grid: Points, opacity: Picture, style: Style) -> Picture:
         if style == "fluors":
-            return merge_fluors(self._paints(grid), self._spread.fluors)
+            paints = np.array(self._paints(grid))
+            # A weakly painted one is brightened, all fluors alike.
+            usual = np.percentile(paints.max(axis=0)[opacity >= opacity.max() // 2], 90)
+            return merge_fluors(list(np.minimum(paints / max(usual, 0.3), 1)), self._spread.fluors)
         # Each is stretched by itself, so that its bands show wherever in the field it lay.
         dapi = _sample(self._spread.dapi, grid)
         low, usual = np.percentile(dapi[opacity >= opacity.max() // 2], [2, 75])

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
 from napari_mfish.karyotype.chromosome import Chromosome, Places
 from napari_mfish.result import Result
 from napari_mfish.review.changes import exchange, name_of
+from napari_mfish.review.classes import recoloured
 from napari_mfish.review.places import (
     among,
     connected,
@@ -20,13 +22,15 @@ from napari_mfish.review.places import (
     without,
 )
 from napari_mfish.review.rereading import Reader
-from napari_mfish.spread.axis import Points
+from napari_mfish.spread.axis import Points, nearest_steps
 
 # Lengths are in chromosome widths, and areas in their squares.
 _CRUMB = 0.3
 _OVERSHOOT = 0.3  # by which a cut reaches past the ends of its line
 _CORE, _BODY, _REACH = 0.25, 0.5, 0.75  # from a line that is drawn along a chromosome
-_GRAZED, _CROSSED = 0.15, 2.5  # the areas under that line's core, and within its reach, of another
+_GRAZED, _FOLLOWED = 0.15, 0.3  # the areas of another chromosome under that line's core
+_PARALLEL = 0.85  # the cosine of 32°
+_RIM = 0.2
 _WIDEST_GAP = 2.5
 _FAINT = 0.1  # the chance of being chromosome that will do where a person points
 
@@ -90,6 +94,18 @@ def add_pixels(result: Result, pixels: Places) -> Result:
     return exchange(result, [], [new], f"Added {name_of(result, new)}")
 
 
+def carve(result: Result, patch: Places, label: int) -> Result:
+    """Make a chromosome of that class out of a `patch`, and its rim, which others may hold."""
+    reader, width = Reader(result), result.readings.width
+    hosts = [c for c in _near(result, patch.astype(float)) if among(c.pixels, patch).any()]
+    rests = [(host, host.pixels[distances(host.pixels, patch) > _RIM * width]) for host in hosts]
+    rests = [(host, rest) for host, rest in rests if len(rest) > _CRUMB * width**2]
+    pixels = without(union([patch, *(host.pixels for host in hosts)]), union(rest for _, rest in rests))
+    new = reader.with_centromere(recoloured(reader.read(pixels, hosts), label))
+    made = [new, *(reader.read(rest, [host]) for host, rest in rests)]
+    return exchange(result, hosts, made, f"Added {name_of(result, new)}")
+
+
 def trace(result: Result, line: Points) -> Result:
     """Make one chromosome of what lies along `line`, which runs from one of its tips to the other.
 
@@ -106,11 +122,11 @@ def trace(result: Result, line: Points) -> Result:
     for other in _near(result, line):
         away = distances(other.pixels, line)
         arms = [p for p in connected(other.pixels[away > _REACH * width]) if len(p) > _CRUMB * width**2]
-        if arms and (away < _CORE * width).sum() < _GRAZED * width**2:
+        under = other.pixels[away < _CORE * width]
+        if len(under) < _GRAZED * width**2:
             continue
-        if not arms and (away < _BODY * width).mean() < 0.3:
-            continue
-        if len(arms) > 1 and (away < _REACH * width).sum() < _CROSSED * width**2:
+        followed = _is_followed(other, under, line, width) & (result.layers[tuple(under.T)] == 1)
+        if arms and followed.sum() < _FOLLOWED * width**2:
             gained.append(other.pixels[away < _BODY * width])
             continue
         cut.append(other)
@@ -126,6 +142,21 @@ def trace(result: Result, line: Points) -> Result:
     new = [reader.read(pixels, cut), *_reunited(result, reader, remains, cut)]
     what = f"Traced {name_of(result, new[0])}" + (f" through {_names(result, cut)}" if cut else "")
     return exchange(result, cut, new, what)
+
+
+def _is_followed(chromosome: Chromosome, pixels: Places, line: Points, width: float) -> NDArray[np.bool_]:
+    """Where the `line` runs along the chromosome, or along a spur of it, and does not just cross it."""
+
+    def heading(curve: Points) -> Points:
+        steps, reach = (
+            nearest_steps(pixels.astype(float), np.ascontiguousarray(curve)),
+            max(len(curve) // 12, 2),
+        )
+        along = curve[np.minimum(steps + reach, len(curve) - 1)] - curve[np.maximum(steps - reach, 0)]
+        return along / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+
+    parallel = np.abs((heading(chromosome.axis) * heading(line)).sum(axis=1)) > _PARALLEL
+    return parallel | (distances(pixels, chromosome.axis) > _REACH * width)
 
 
 def _reunited(

@@ -50,10 +50,10 @@ class Doubt:
 
     @property
     def advice(self) -> str:
-        """For a loss, which has no chromosome to show."""
+        """For a loss that has nothing to show."""
         return (
-            f"A chromosome {self.text.lstrip('-?')} is missing. If its colour shows elsewhere, the spread points "
-            "there: reassign, split or untangle. Accept if it is lost. Reject if it is in the cell, but unseen."
+            f"A chromosome {self.text.lstrip('-?')} is missing, and its colour shows nowhere else. "
+            "Accept if it is lost. Reject if it is in the cell, but unseen."
         )
 
 
@@ -87,13 +87,15 @@ def doubts_of(result: Result) -> list[Doubt]:
     return sorted(doubts, key=lambda doubt: (round(doubt.confidence, 6), doubt.is_loss))
 
 
-def hiding_place(result: Result, doubt: Doubt) -> Places | None:
-    """For a loss, the largest patch that has the missing class's colour but not its label."""
+def patch_of(result: Result, doubt: Doubt) -> Places | None:
+    """What was left out; or for a loss, the largest patch with the class's colour but not its label."""
     if not (doubt.change and doubt.is_loss):
-        return None
+        return doubt.left_out
     reader, label = Reader(result), classes.label_named(result, doubt.change.names[0])
     pixels = np.argwhere(result.mask & (result.labels != label) & (result.layers < 2))
-    alike = colour_evidence(result.readings.colours(pixels), reader.centres).argmax(axis=1) == reader.kinds[label]
+    alike = (
+        colour_evidence(result.readings.colours(pixels), reader.centres).argmax(axis=1) == reader.kinds[label]
+    )
     patch = next(iter(connected(pixels[alike])), None)
     return patch if patch is not None and len(patch) > _TELLING * result.readings.width**2 else None
 

@@ -24,7 +24,7 @@ from napari_mfish.spread.segments import best_path
 from napari_mfish.spread.training import Labels
 
 _AT_MOST = 0.85  # the person vouched for its outline, not for its class, so it stays in the queue
-_SWITCH_COST = 4.0  # cross-sections that are wrong in one fluor
+_SWITCH_COST = 7.0  # cross-sections that are wrong in one fluor
 _FORMER, _CONFIRMED = 0.15, 3.0  # what a pixel's former label adds to the evidence for that class
 _BRUSHED_SWITCH_COST = 1.0
 _SURPLUS_COST = 2.5  # in log odds
@@ -75,7 +75,8 @@ class Reader:
         """Call its classes from its colours. It is made of the `former` chromosomes, and leans to theirs."""
         axis, colours = self._trace(pixels), self._readings.colours(pixels)
         evidence = colour_evidence(colours, self.centres)
-        others = self._result.layers[tuple(pixels.T)].astype(int)
+        layers = self._result.layers[tuple(pixels.T)]
+        others = layers.astype(int)
         for old in former:
             rows = positions(pixels, old.pixels[shared := among(old.pixels, pixels)])
             evidence[rows, self._kinds_of(old.pixel_labels[shared])] += (
@@ -83,7 +84,7 @@ class Reader:
             )
             others[rows] -= 1
         # Under another chromosome the colours are those of both.
-        evidence *= np.where(others > 0, 0.05, 1)[:, None]
+        evidence *= np.where((others > 0) | (layers > 1), 0.02, 1)[:, None]
         segments = self._segments(axis, evidence, _SWITCH_COST)
         if len(segments) == 1:
             segments = (self._whole(evidence, former),)

@@ -31,23 +31,33 @@ def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
     patches = cv2.connectedComponents(pixels.image(owner < 0).view(np.uint8))[1]
     patch, beside = patches[pixels.mask], cv2.dilate(patches.astype(np.uint16), disc(3))[pixels.mask]
 
-    traced = []
-    for index, rows in enumerate(visible):
+    axes, claims, adjoining = [trace_axis(pixels.places[rows]) for rows in visible], [], []
+    y, x = pixels.places.T.copy()
+    for index, (rows, axis) in enumerate(zip(visible, axes, strict=True)):
         near = np.setdiff1d(beside[rows], [0])
-        axis = trace_axis(pixels.places[rows])
         gaps = np.convolve(axis.widths == 0, np.ones(5))[2:-2] > 0
+        claimed = own = rows[:0]
         if len(near) or gaps.any():
             low, high = axis.points.min(axis=0) - 2 * WIDTH, axis.points.max(axis=0) + 2 * WIDTH
-            y, x = pixels.places.T
             others = np.flatnonzero(
                 (y > low[0]) & (y < high[0]) & (x > low[1]) & (x < high[1]) & (owner != index)
             )
             covered, steps = axis.covers(pixels.places[others], beyond_ends=WIDTH)
-            adjoining = np.isin(patch[others], near)
-            claimed = (covered & (adjoining | gaps[steps])) | (adjoining & (nearest[others] == index))
-            rows = np.concatenate([rows, others[claimed]])
-            axis = trace_axis(pixels.places[rows])
-        traced.append((rows, axis))
+            touching = np.isin(patch[others], near)
+            claimed, own = (
+                others[covered & (touching | gaps[steps])],
+                others[touching & (nearest[others] == index)],
+            )
+        claims.append(claimed)
+        adjoining.append(own)
+
+    # What lies on nobody's way goes to the nearest. Anything more would leave spurs at every crossing.
+    spare = np.ones(len(pixels), bool)
+    spare[np.concatenate(claims)] = False
+    traced = []
+    for rows, axis, claimed, own in zip(visible, axes, claims, adjoining, strict=True):
+        whole = np.concatenate([rows, claimed, own[spare[own]]])
+        traced.append((whole, trace_axis(pixels.places[whole]) if len(whole) > len(rows) else axis))
     return mark_crossings(traced)
 
 

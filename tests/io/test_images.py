@@ -274,7 +274,7 @@ def test_the_instruments_files_have_their_axes_and_names(real_data):
     assert described("wavelength-sweep.lif") == (4, [], (64, 64), ("550 nm", "560 nm"), 0.1048)
     with open_scenes(real_data / "formats" / "wavelength-sweep.lif") as scenes:
         assert [(len(s.channels), len(s.depth_axes)) for s in scenes] == [(20, 0), (15, 0), (10, 1), (10, 1)]
-    with pytest.raises(InputError, match=r"cluster\.nd2: found 2 channel\(s\) \(5-FAM"):
+    with pytest.raises(InputError, match=r"cluster\.nd2: found 2 channels \(5-FAM"):
         read_spread(real_data / "formats" / "cluster.nd2")
 
 

@@ -92,6 +92,14 @@ def test_a_loss_is_accepted_or_rejected(sample_result):
     assert queue.reject(lacking, doubt(lacking, "-7")).iscn == "46,XY,t(9;22)"
 
 
+def test_a_loss_points_to_where_its_colour_hides(sample_result):
+    hidden = of_class(sample_result, 7)[0]
+    wrong = classes.reassign(sample_result, hidden, 12)
+    patch = queue.patch_of(wrong, doubt(wrong, "-7"))
+    assert among(patch, hidden.pixels).mean() > 0.95
+    assert plain(outlines.carve(wrong, patch, 7)) == "46,XY,t(9;22)"
+
+
 def test_accepting_everything_changes_nothing_but_the_doubt(sample_result):
     seven, debris = of_class(sample_result, 7)[0], of_class(sample_result, 20)[0]
     result = swapped(

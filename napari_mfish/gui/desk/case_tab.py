@@ -20,6 +20,13 @@ from napari_mfish.karyotype.case import Case
 from napari_mfish.runtime import Progress
 from napari_mfish.settings import Settings
 
+# napari's themes leave a list's tick black on black.
+_LIST_STYLE = """
+QListView {background: transparent}
+QListView::indicator {width: 9px; height: 9px; border: 2px solid #0078d4; border-radius: 2px}
+QListView::indicator:checked {background: #0078d4}
+"""
+
 
 class CaseTab(QWidget):
     _analysed = Signal(object, str)
@@ -34,7 +41,7 @@ class CaseTab(QWidget):
         )
         self.cells.setModel(self.model)
         self.cells.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.cells.setStyleSheet("QListView {background: transparent}")
+        self.cells.setStyleSheet(_LIST_STYLE)
         self.table = tipped(QTableView(), "Which cells show which finding. A question mark is doubt.")
         self.table.setModel(self.findings)
         self.table.verticalHeader().setDefaultSectionSize(18)

@@ -7,9 +7,7 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_mfish.gui.spread.session import Choice, Session
 from napari_mfish.result import Result
-from napari_mfish.review import classes, queue
-from napari_mfish.review.changes import exchange
-from napari_mfish.review.rereading import Reader
+from napari_mfish.review import classes, outlines, queue
 
 _CHOOSE = "Click a chromosome first, or press N for the most doubtful one."
 
@@ -31,10 +29,12 @@ class Commands(QObject):
 
     def go_to(self, place: int) -> None:
         self.session.bring_forward()
-        if self.doubts:
+        if self.doubts and (result := self.session.result):
             doubt = self.doubts[place % len(self.doubts)]
             chromosome = None if doubt.is_loss else next(iter(doubt.chromosomes), None)
-            self.session.choose(Choice(chromosome, doubt=doubt), find=True)
+            self.session.choose(
+                Choice(chromosome, doubt=doubt, patch=queue.patch_of(result, doubt)), find=True
+            )
         else:
             self.session.choose(Choice(), find=True)
 
@@ -60,22 +60,15 @@ class Commands(QObject):
 
     def assign(self, name: str) -> None:
         choice = self.session.choice
-        chromosome, left_out = choice.chromosome, choice.doubt.left_out if choice.doubt else None
-
-        def assigned(result: Result) -> Result:
-            label = classes.label_named(result, name)
-            if left_out is not None:
-                reader = Reader(result)
-                added = reader.with_centromere(classes.recoloured(reader.read(left_out), label))
-                return exchange(result, [], [added], f"Added {name}")
-            return (
-                classes.reassign(result, chromosome, label, choice.start, choice.stop)
-                if chromosome
-                else result
+        chromosome, patch = choice.chromosome, choice.patch
+        if patch is not None:
+            self._answer(lambda result: outlines.carve(result, patch, classes.label_named(result, name)))
+        elif chromosome:
+            self._answer(
+                lambda r: classes.reassign(
+                    r, chromosome, classes.label_named(r, name), choice.start, choice.stop
+                )
             )
-
-        if chromosome or left_out is not None:
-            self._answer(assigned)
         else:
             self.session.status.say(_CHOOSE)
 

@@ -63,7 +63,13 @@ class Inspector(QWidget):
             painter.setPen(_INK)
             if not (self.subject and (result := self._session.result)):
                 doubt = self._session.choice.doubt
-                text = doubt.advice if doubt else _EMPTY if self._session.result else "Press Analyse."
+                text = (
+                    doubt.advice
+                    if doubt
+                    else _EMPTY
+                    if self._session.result
+                    else "Open a spread, and press Analyse."
+                )
                 painter.drawText(
                     self.rect().adjusted(12, 0, -12, 0), _CENTRED | Qt.TextFlag.TextWordWrap, text
                 )
@@ -113,8 +119,8 @@ class Inspector(QWidget):
     def _follow(self) -> None:
         result, choice = self._session.result, self._session.choice
         chromosome = choice.chromosome
-        if result and choice.doubt and choice.doubt.left_out is not None:
-            chromosome = Reader(result).read(choice.doubt.left_out)
+        if result and choice.patch is not None:
+            chromosome = Reader(result).read(choice.patch)
         if result and chromosome:
             strips = self._pictures.cutter(result).strips(chromosome)
             whole = (choice.start, choice.stop) == (0, 1)

@@ -28,7 +28,7 @@ from napari_mfish.review import classes
 
 _CHOSEN, _CONFIRMED = QColor(0, 160, 255), QColor(60, 190, 90)
 _SLIP, _HANDLE = 5, 9  # px on the screen
-_FOLD_GAIN = 1.15  # how much larger two long rows must be to be shown instead of the standard four
+_WIDE = 1.7  # times its height; so wide a dock shows two long rows instead of the standard four
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +66,8 @@ class KaryogramView(QWidget):
         if result and (cell := result.cell):
             cut = [self._pictures.tile(result, c, self.style_name, self.straighten) for c in cell.chromosomes]
             tiles = [tile for tile, _ in cut]
-            usual, folded = (arrange(cell, tiles, scale=SCALE, abreast=n, spare_slots=True) for n in (1, 2))
-            self._layout = layout = folded if self._zoom(folded) > _FOLD_GAIN * self._zoom(usual) else usual
+            abreast = 2 if self.width() > _WIDE * self.height() else 1
+            self._layout = layout = arrange(cell, tiles, scale=SCALE, abreast=abreast, spare_slots=True)
             zoom = self._zoom(layout)
             left, top = (self.width() - zoom * layout.width) / 2, (self.height() - zoom * layout.height) / 2
             self._to_screen = QTransform(zoom, 0, 0, zoom, left, top)

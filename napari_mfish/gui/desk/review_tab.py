@@ -107,9 +107,9 @@ class ReviewTab(QWidget):
             text = f"{part}, {choice.chromosome.confidence:.0%} sure. Type or click another class:"
         else:
             text = (
-                "Add it as:"
-                if choice.doubt and choice.doubt.left_out is not None
-                else "Show one class alone:"
+                "Show one class alone:"
+                if choice.patch is None
+                else "If this is a chromosome, type or click its class:"
             )
         self.prompt.setText(text)
 
@@ -122,7 +122,7 @@ class ReviewTab(QWidget):
         if not (workspace and result):
             return
         layer = workspace.label_layer(Role.LABELS)
-        if not self._painting and (choice.chromosome or (choice.doubt and choice.doubt.left_out is not None)):
+        if not self._painting and (choice.chromosome or choice.patch is not None):
             self._commands.assign(next(kind.name for kind in result.species if kind.label == label))
             return
         layer.show_selected_label = not (

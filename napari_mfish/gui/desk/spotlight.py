@@ -10,7 +10,6 @@ from qtpy.QtCore import QObject
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.karyotype.chromosome import Places
-from napari_mfish.review.queue import hiding_place
 from napari_mfish.spread.axis import Points
 
 _WIDTH_ON_SCREEN = 28  # px for a chromosome's width, when it is sought out
@@ -51,12 +50,12 @@ class Spotlight(QObject):
             layer.visible = True
 
     def _find_parts(self) -> list[Places]:
-        chromosome, doubt = self._session.choice.chromosome, self._session.choice.doubt
-        if doubt and doubt.is_loss and (result := self._session.result):
-            return [] if (patch := hiding_place(result, doubt)) is None else [patch]
-        if doubt:
-            return [doubt.left_out] if doubt.left_out is not None else [c.pixels for c in doubt.chromosomes]
-        return [chromosome.pixels] if chromosome else []
+        choice = self._session.choice
+        if choice.patch is not None:
+            return [choice.patch]
+        if choice.doubt:
+            return [] if choice.doubt.is_loss else [c.pixels for c in choice.doubt.chromosomes]
+        return [choice.chromosome.pixels] if choice.chromosome else []
 
     def _follow(self, find: bool) -> None:
         self._parts = self._find_parts()

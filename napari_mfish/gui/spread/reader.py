@@ -20,6 +20,7 @@ from napari_mfish.io.images import read_channels, read_labels, read_source
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.spread.fluors import unnamed_channel
 from napari_mfish.spread.source import Source
+from napari_mfish.words import counted
 
 _NOTHING_TO_ADD = [(None,)]
 _NAPARI_READS = ("tiff", "bitmap")
@@ -95,8 +96,8 @@ def _plain_image(path: Path) -> list[LayerData]:
             for index, name in enumerate(first.channels[:_MOST_LAYERS])
         ]
     show_info(
-        f"{path.name} has {len(first.channels)} channel(s), and M-FISH needs DAPI and 3 to 15 paints. "
-        f"Showing {len(alike)} of its {len(scenes)} scene(s)."
+        f"{path.name} has {counted(len(first.channels), 'channel')}; M-FISH needs 4 to 16. "
+        f"Showing {len(alike)} of its {counted(len(scenes), 'scene')}."
     )
     return layers
 

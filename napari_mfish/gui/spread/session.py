@@ -16,7 +16,7 @@ from napari_mfish.gui.spread.workspace import EDITABLE, Workspace, tag_of
 from napari_mfish.gui.work import WorkStatus
 from napari_mfish.io.cases import Listed, list_cells
 from napari_mfish.io.open_cell import OpenCell
-from napari_mfish.karyotype.chromosome import Chromosome
+from napari_mfish.karyotype.chromosome import Chromosome, Places
 from napari_mfish.result import Result
 from napari_mfish.review.changes import carry_over
 from napari_mfish.review.queue import Doubt
@@ -28,12 +28,16 @@ _KEPT_LOADED = 12  # cells, with their undo history
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """What the user is looking at: a stretch of a chromosome, and the question that led there, if any."""
+    """What the user is looking at: a stretch of a chromosome, and the question that led there, if any.
+
+    A question about something that is no chromosome yet comes with its `patch`.
+    """
 
     chromosome: Chromosome | None = None
     start: float = 0
     stop: float = 1
     doubt: Doubt | None = None
+    patch: Places | None = None
 
 
 class Session(QObject):

@@ -1,9 +1,14 @@
 """How long work reports its progress, and how many threads it may use."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 Progress = Callable[[float, str], None]
 """Told the share done, 0 to 1, and the step's name. It cancels the work by raising."""
@@ -24,6 +29,14 @@ def thread_count() -> int:
     """The cores that this process may run on, unless `limit_threads` says otherwise."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return _thread_limit.get() or cores or 1
+
+
+def in_parallel(work: Callable[[Item], Done], items: Iterable[Item]) -> list[Done]:
+    """`work` on each of a few large items, which gains as far as it runs outside Python."""
+    if thread_count() == 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(work, items))
 
 
 @contextmanager

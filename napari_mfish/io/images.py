@@ -12,6 +12,7 @@ from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.io.finding import find_spreads
 from napari_mfish.io.formats import open_scenes
 from napari_mfish.io.formats.scene import FEWEST_CHANNELS, MOST_CHANNELS, Image, PixelSize
+from napari_mfish.runtime import in_parallel
 from napari_mfish.spread.counterstain import evident_dapi
 from napari_mfish.spread.fluors import (
     DAPI,
@@ -112,16 +113,22 @@ def _read_set(source: Source) -> Channels:
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
     planes: dict[str, Image] = {}
-    for file, name in zip(source.files, source.planes, strict=True):
-        with open_scenes(file, one_channel=True) as scenes:
-            if len(scenes) > 1 or len(scenes[0].channels) > 1:
-                raise InputError("it has several channels or time points, where one plane was expected.")
-            scenes[0].check_size()
-            if planes and scenes[0].stack.shape != planes[names[0]].shape:
-                raise InputError(f"its size differs from that of {source.files[0].name}.")
-            plane, pixel_size = scenes[0].read(0), scenes[0].pixel_size
-        planes[name] = np.maximum(planes[name], plane) if name in planes else plane
+    for start in range(0, len(source.files), MOST_CHANNELS):  # so that slices are projected as they come
+        files = source.files[start : start + MOST_CHANNELS]
+        for file, name, (plane, size) in zip(
+            files, source.planes[start:], in_parallel(_read_plane, files), strict=False
+        ):
+            if planes and plane.shape != planes[names[0]].shape:
+                raise InputError(f"{file}: its size differs from that of {source.files[0].name}.")
+            planes[name], pixel_size = np.maximum(planes[name], plane) if name in planes else plane, size
     return Channels(names, list(planes.values()), pixel_size)
+
+
+def _read_plane(file: Path) -> tuple[Image, PixelSize | None]:
+    with open_scenes(file, one_channel=True) as scenes:
+        if len(scenes) > 1 or len(scenes[0].channels) > 1:
+            raise InputError("it has several channels or time points, where one plane was expected.")
+        return scenes[0].read(0), scenes[0].pixel_size
 
 
 def _check_count(names: Sequence[str]) -> None:

@@ -78,17 +78,19 @@ def _shortened(called: Called, sizes: Sizes) -> float:
         return 0.0
     # Part of a chromosome that lies against others may have been given to them.
     crowding = called.profile.contact.max()
-    shortfall = -sizes.misfit(called.area)[called.stretches[0].kind] - _DELETED - _DELETED_IF_CROWDED * crowding
+    shortfall = (
+        -sizes.misfit(called.area)[called.stretches[0].kind] - _DELETED - _DELETED_IF_CROWDED * crowding
+    )
     return min(float(expit(1.5 * shortfall)), _DELETED_AT_MOST)
 
 
 def _is_ring(called: Called, pixels: Pixels) -> bool:
     """Whether it closes round a hole at its middle, as parted chromatids do not."""
     places = pixels.places[called.body.rows]
-    shape = np.zeros(np.ptp(places, axis=0) + 1, bool)
-    shape[tuple((places - places.min(axis=0)).T)] = True
-    middle = tuple((places.mean(axis=0) - places.min(axis=0)).round().astype(int))
     spreads = np.linalg.eigvalsh(np.cov(places.T))
     if spreads[1] > 2.5 * spreads[0] or called.profile.contact.mean() > 0.3:
         return False
-    return bool(ndimage.binary_fill_holes(shape)[middle] and not shape[middle])
+    shape = np.zeros(np.ptp(places, axis=0) + 1, bool)
+    shape[tuple((places - places.min(axis=0)).T)] = True
+    middle = tuple((places.mean(axis=0) - places.min(axis=0)).round().astype(int))
+    return bool(not shape[middle] and ndimage.binary_fill_holes(shape)[middle])

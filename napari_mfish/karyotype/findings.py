@@ -103,7 +103,9 @@ class Cell:
     def review_reasons(self) -> tuple[str, ...]:
         """Why a person should look at this cell. There is none only for a clear, normal one."""
         usual_sex = self.karyotype.sex in ("XX", "XY")
-        doubtful = sum(chromosome.confidence < REVIEW_BELOW for chromosome in self.chromosomes)
+        # A full normal set bears out its chromosomes, so only one that is likely wrong speaks against it.
+        least = REVIEW_BELOW if self.findings or not usual_sex else 0.5
+        doubtful = sum(chromosome.confidence < least for chromosome in self.chromosomes)
         cut = sum(chromosome.at_edge for chromosome in self.chromosomes)
         reasons = {
             "the karyotype is not normal": self.findings or not usual_sex,

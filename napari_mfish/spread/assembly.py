@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -15,11 +15,11 @@ from napari_mfish.errors import InputError
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.links import Link, find_links
-from napari_mfish.spread.mixture import MOTTLED, Evidence, colour_likelihood
+from napari_mfish.spread.mixture import Evidence, colour_likelihood, mean_of_rows
 from napari_mfish.spread.pieces import cut_pieces
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
 from napari_mfish.spread.scale import WIDTH
-from napari_mfish.spread.twins import part_twins, usual_width
+from napari_mfish.spread.twins import are_twins, part_twins, usual_width
 
 Group = frozenset[int]
 """Pieces that are taken to be one chromosome."""
@@ -35,10 +35,6 @@ _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
 _CHROMOSOME_COST = 1.0
 _WELCOME, _SURPLUS_COST = 2.0, 1.0
 _SEAMLESS = 5.0  # a link's log odds above which a cut through it stays in doubt
-_LONE_DOUBLE = 1.5  # times the class's area, and the lead in colour, that make an object two homologues
-_LONE_LEAD = 0.2
-_DOUBLE = 1.65
-_LEAD = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +66,14 @@ def assemble(
         groups = search.improve()
     rows = [np.concatenate([pieces.rows[index] for index in sorted(group)]) for group in groups]
     copies, found = Counter(map(pieces.kind, groups)), []
+    width = cache(partial(usual_width, pixels, rows))
     for own, group in zip(rows, groups, strict=True):
         area, kind = pieces.area(group), pieces.kind(group)
-        # A class's only chromosome is more readily taken for two than one that has a homologue.
-        double = area > (_LONE_DOUBLE if copies[kind] == 1 else _DOUBLE) * sizes.areas[kind]
-        plain = pixels.colours[own].var(axis=0).sum() < MOTTLED
-        if (
-            double
-            and plain
-            and species[kind].length
-            and pieces.lead(group) > (_LONE_LEAD if copies[kind] == 1 else _LEAD)
+        known = species[kind].length is not None
+        if known and are_twins(
+            pixels.colours[own], area / sizes.areas[kind], pieces.lead(group), copies[kind]
         ):
-            first = part_twins(pixels, own, usual_width(pixels, rows))
+            first = part_twins(pixels, own, width())
             found += [Assembled(own[side], area * side.mean(), 0) for side in (first, ~first) if side.any()]
         else:
             found.append(Assembled(own, area, search.margin(group)))
@@ -97,7 +89,7 @@ class _Pieces:
         if not self.rows:
             raise InputError("no chromosomes were found.")
         self._areas = [len(rows) for rows in self.rows]
-        self._means = np.array([evidence[rows].mean(axis=0) for rows in self.rows])
+        self._means = np.array([mean_of_rows(evidence[rows]) for rows in self.rows])
         self.colours = colour_likelihood(self._means, np.array(self._areas))
         self.origins = self._means.argmax(axis=1).tolist()
         self.cut_off = {index for index, rows in enumerate(self.rows) if pixels.at_edge(rows)}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
+from napari_mfish.runtime import in_parallel
 from napari_mfish.spread.bleed import unmixing_matrix
 from napari_mfish.spread.registration import measure_shifts, shift_back
 from napari_mfish.spread.scale import (
@@ -62,10 +63,10 @@ def correct_planes(spread: Spread, *, shifts: Mapping[str, tuple[float, float]] 
     shape = round(spread.shape[0] * zoom), round(spread.shape[1] * zoom)
     pixel = np.divide(spread.shape, shape)
 
-    dapi, haze = _flatten(resize(spread.dapi.astype(np.float32), shape))
-    paints = np.stack(
-        [_remove_specks(_flatten(resize(p.astype(np.float32), shape))[0]) for p in spread.paints]
+    (dapi, haze), *flat = in_parallel(
+        lambda p: _flatten(resize(p.astype(np.float32), shape)), (spread.dapi, *spread.paints)
     )
+    paints = np.stack(in_parallel(_remove_specks, (paint for paint, _ in flat)))
     measured = measure_shifts(dapi, paints) * pixel
     used = np.array([(shifts or {}).get(*found) for found in zip(spread.fluors, measured, strict=True)])
     registered = np.stack([shift_back(*moved) for moved in zip(paints, used / pixel, strict=True)])

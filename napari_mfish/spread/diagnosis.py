@@ -12,8 +12,7 @@ from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.survey import Survey, survey_cell
 
 _FEWEST_CHROMOSOMES, _MOST_CHROMOSOMES = 0.4, 2.75  # of a diploid cell
-_ABOUT_AS_GOOD, _BETTER = 0.1, 0.04  # in agreement
-_BEYOND_SUSPICION = 0.84
+_ABOUT_AS_GOOD, _CLOSE, _BETTER = 0.1, 0.06, 0.04  # in agreement
 _DECISIVE = 3.0  # in log odds from sizes
 _LEAST_AGREEMENT = 0.6
 _LEAST_CONTRAST = 0.4  # between a fluor's painted and unpainted chromosomes
@@ -68,16 +67,17 @@ def diagnose(survey: Survey, pixels: Pixels, channels: tuple[str, ...], others: 
             f"The {fluor} plane shows no painted chromosomes, although the kit uses it." for fluor in dead
         ]
 
-    explanations, support = {}, survey.size_support(kit)
+    swaps, support = {}, survey.size_support(kit)
     for first, second in combinations(range(len(channels)), 2):
         order = np.arange(len(channels))
         order[[first, second]] = second, first
-        swapped = replace(kit, codes=kit.codes[:, order], levels=kit.colours[:, order])
         text = f"The {channels[first]} and {channels[second]} planes seem to be swapped."
-        # Chromosomes that were put together under a wrong table flatter it, so a cell that fits only
-        # moderately is put together afresh under each swap.
-        afresh = survey_cell(pixels, swapped) if agreement < _BEYOND_SUSPICION else survey
-        explanations[text] = afresh.agreement(swapped)
+        swaps[text] = replace(kit, codes=kit.codes[:, order], levels=kit.colours[:, order])
+    explanations = {text: survey.agreement(swapped) for text, swapped in swaps.items()}
+    # Chromosomes that were put together under a wrong table flatter it, so a close rival gets a fresh look.
+    rival = max(explanations, key=explanations.__getitem__)
+    if explanations[rival] > agreement - _CLOSE:
+        explanations[rival] = survey_cell(pixels, swaps[rival]).agreement(swaps[rival])
     for other in (
         other.arranged(kit.fluors) or other for other in others if len(other.fluors) == len(kit.fluors)
     ):

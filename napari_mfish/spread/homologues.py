@@ -98,19 +98,27 @@ def class_probabilities(likelihoods: Floats, belonging: Floats) -> Floats:
 def _room_left(claims: Floats, priors: Floats) -> Floats:
     """The odds by which each class's prior on copies favours one more, given the others' `claims`."""
     count, classes = claims.shape
+    most = priors.shape[1] - 1
     room = np.empty((count, classes))
-    ways = np.empty(priors.shape[1] - 1)  # the weight of each number of copies among the others
+    before = np.zeros((count, most))  # the weight of each number of copies among the earlier chromosomes
+    with_it, without = np.empty(most), np.empty(most)  # the prior on that number, summed over the later ones
     for kind in range(classes):
-        for left_out in range(count):
-            ways[:] = 0
-            ways[0] = 1
-            for other in range(count):
-                if other != left_out and claims[other, kind] > 1e-7:
-                    for copies in range(len(ways) - 1, 0, -1):
-                        ways[copies] += ways[copies - 1] * claims[other, kind]
-            with_it = without = 0.0
-            for copies in range(len(ways)):
-                with_it += ways[copies] * priors[kind, copies + 1]
-                without += ways[copies] * priors[kind, copies]
-            room[left_out, kind] = with_it / without
+        before[0, 0] = 1
+        for one in range(1, count):
+            before[one, 0] = 1
+            for copies in range(1, most):
+                before[one, copies] = (
+                    before[one - 1, copies] + before[one - 1, copies - 1] * claims[one - 1, kind]
+                )
+        for copies in range(most):
+            with_it[copies], without[copies] = priors[kind, copies + 1], priors[kind, copies]
+        for one in range(count - 1, -1, -1):
+            above = below = 0.0
+            for copies in range(most):
+                above += before[one, copies] * with_it[copies]
+                below += before[one, copies] * without[copies]
+            room[one, kind] = above / below
+            for copies in range(most - 1):
+                with_it[copies] += with_it[copies + 1] * claims[one, kind]
+                without[copies] += without[copies + 1] * claims[one, kind]
     return room

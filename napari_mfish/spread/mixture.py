@@ -21,15 +21,25 @@ _FULL_AREA = 2.0  # squared widths
 _KIT_WEIGHT = 1.5  # in chromosomes
 
 
+def mean_of_rows(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    """`values.mean(axis=0)`, which numpy is slow at when the rows are short."""
+    return np.einsum("ij->j", values) / len(values)
+
+
+def mottling(colours: NDArray[np.floating]) -> float:
+    """The summed variance of (pixel, fluor) colours."""
+    return float(mean_of_rows(np.square(colours - mean_of_rows(colours))).sum())
+
+
 def is_blank(colours: NDArray[np.floating]) -> bool:
     """Whether these (pixel, fluor) colours show no paint, as a marker's do."""
-    return bool(colours.mean(axis=0).max() < PLAINLY_OFF)
+    return bool(mean_of_rows(colours).max() < PLAINLY_OFF)
 
 
 def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
     """Minus the squared distance of each of `colours` from each of `centres`."""
     own, theirs = colours.astype(np.float32), centres.astype(np.float32)
-    return 2 * own @ theirs.T - np.square(theirs).sum(axis=1) - np.square(own).sum(axis=1, keepdims=True)
+    return 2 * own @ theirs.T - np.square(theirs).sum(axis=1) - np.einsum("ij,ij->i", own, own)[:, None]
 
 
 def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> Floats:
@@ -51,3 +61,8 @@ def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
         stretched[:, fluor] = wanted + design @ line
     share = weights / (weights + _KIT_WEIGHT)
     return stretched + share[:, None] * (seen - stretched)
+
+
+def best_evidence(evidence: Evidence) -> NDArray[np.float32]:
+    """Each pixel's highest. numpy's `max` is far slower along so short an axis."""
+    return np.take_along_axis(evidence, evidence.argmax(axis=1)[:, None], axis=1)[:, 0]

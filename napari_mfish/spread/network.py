@@ -14,6 +14,8 @@ from napari_mfish.spread.scale import Plane, resize
 
 _STRIDE = 16
 _TILE, _CONTEXT = 800, 64
+_FAINTEST, _MARGIN = 0.11, 32  # of a chromosome's brightness, and px
+_NOTHING = -10  # log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +35,9 @@ def soft_colours(painted: Plane) -> Plane:
 
 
 def read_planes(planes: Planes) -> Maps:
-    maps = np.empty((4 + len(planes.paints), *planes.shape), np.float32)
+    maps = np.full((4 + len(planes.paints), *planes.shape), _NOTHING, np.float32)
     # Tile by tile, so that a large frame needs no more working memory than a small one.
-    for (rows, seen_rows), (columns, seen_columns) in product(*map(_tiles, planes.shape)):
+    for (rows, seen_rows), (columns, seen_columns) in product(*map(_tiles, _stained(planes.dapi))):
         tile = _read_tile(planes, seen_rows, seen_columns)[
             :, rows.start - seen_rows.start :, columns.start - seen_columns.start :
         ]
@@ -43,12 +45,26 @@ def read_planes(planes: Planes) -> Maps:
     return Maps(maps[0], maps[1], maps[2], maps[3], maps[4:])
 
 
-def _tiles(side: int) -> list[tuple[slice, slice]]:
+def _stained(dapi: Plane) -> list[range]:
+    """The rows and the columns around all that shows in DAPI. A third of the usual frame is empty."""
+    coarse = resize(dapi, (dapi.shape[0] // 4, dapi.shape[1] // 4))
+    places = 4 * np.argwhere(coarse >= min(_FAINTEST, coarse.max()))
+    first, last = (
+        np.maximum(places.min(axis=0) - _MARGIN, 0),
+        np.minimum(places.max(axis=0) + _MARGIN, dapi.shape),
+    )
+    return list(map(range, first - first % _STRIDE, last))
+
+
+def _tiles(span: range) -> list[tuple[slice, slice]]:
     """Along one side, each tile and the wider stretch that the network is shown for it."""
-    step = _STRIDE * math.ceil(side / math.ceil(side / _TILE) / _STRIDE)
+    step = _STRIDE * math.ceil(len(span) / math.ceil(len(span) / _TILE) / _STRIDE)
     return [
-        (slice(start, min(start + step, side)), slice(max(start - _CONTEXT, 0), start + step + _CONTEXT))
-        for start in range(0, side, step)
+        (
+            slice(start, min(start + step, span.stop)),
+            slice(max(start - _CONTEXT, span.start), min(start + step + _CONTEXT, span.stop)),
+        )
+        for start in span[::step]
     ]
 
 

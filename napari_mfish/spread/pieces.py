@@ -1,5 +1,7 @@
 """Cutting the mask into pieces, none of which should span two chromosomes."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +9,7 @@ from skimage.measure import label
 from skimage.segmentation import watershed
 
 from napari_mfish.spread.pixels import Pixels
-from napari_mfish.spread.scale import WIDTH, blur
+from napari_mfish.spread.scale import WIDTH, Plane, blur
 
 Numbers = NDArray[np.int32]
 
@@ -21,6 +23,18 @@ def cut_pieces(pixels: Pixels, classes: NDArray[np.intp]) -> Numbers:
 
     Cuts run wherever chromosomes may meet, and between large patches of two likeliest `classes`.
     """
+    free, contact, seeds = _cut_by_contact(pixels)
+    patches = label(np.where(seeds > 0, pixels.image(classes + 1), 0), connectivity=1)
+    seeds = _refine(pixels, seeds, patches, _SMALLEST_COLOUR)
+
+    pieces = pixels.values(watershed(np.maximum(contact, _CUTS[-1]), seeds, mask=free))
+    kept = np.bincount(pieces) >= _SMALLEST_SEED
+    kept[0] = False
+    return (kept.cumsum() * kept).astype(np.int32)[pieces]
+
+
+@lru_cache(maxsize=1)  # a cell is cut once for its survey and again for tidying
+def _cut_by_contact(pixels: Pixels) -> tuple[NDArray[np.bool_], Plane, Numbers]:
     free = pixels.image(pixels.overlap < 0)
     contact = blur(pixels.image(pixels.contact), 1) / np.maximum(
         blur(pixels.mask.astype(np.float32), 1), 1e-3
@@ -28,13 +42,7 @@ def cut_pieces(pixels: Pixels, classes: NDArray[np.intp]) -> Numbers:
     seeds = _components(free)
     for cut in _CUTS:
         seeds = _refine(pixels, seeds, _components(free & (contact < cut)), _SMALLEST_SEED)
-    patches = label(np.where(seeds > 0, pixels.image(classes + 1), 0), connectivity=1)
-    seeds = _refine(pixels, seeds, patches, _SMALLEST_COLOUR)
-
-    pieces = watershed(np.maximum(contact, _CUTS[-1]), seeds, mask=free)[pixels.mask]
-    kept = np.bincount(pieces) >= _SMALLEST_SEED
-    kept[0] = False
-    return (kept.cumsum() * kept).astype(np.int32)[pieces]
+    return free, contact.astype(np.float32, copy=False), seeds
 
 
 def _components(image: NDArray[np.bool_]) -> Numbers:
@@ -43,7 +51,7 @@ def _components(image: NDArray[np.bool_]) -> Numbers:
 
 def _refine(pixels: Pixels, seeds: Numbers, finer: Numbers, smallest: float) -> Numbers:
     """Replace each seed that holds two or more large parts of `finer` by those parts."""
-    old, new = seeds[pixels.mask], finer[pixels.mask]
+    old, new = pixels.values(seeds), pixels.values(finer)
     new = np.where((np.bincount(new) >= smallest)[new] & (old > 0), new, 0)
     parent = np.zeros(new.max() + 1, int)
     parent[new] = old

@@ -1,6 +1,7 @@
 """The chromatin's pixels as a flat list, with what the network saw at each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -44,12 +45,23 @@ class Pixels:
 
     def image(self, values: NDArray[T], outside: float = 0) -> NDArray[T]:
         image = np.full(self.mask.shape, outside, values.dtype)
-        image[self.mask] = values
+        image.reshape(-1)[self._flat] = values
         return image
 
+    def values(self, image: NDArray[T]) -> NDArray[T]:
+        return image.take(self._flat)
+
     def at_edge(self, rows: Rows) -> bool:
-        places = self.places[rows]
-        return bool((places <= 1).any() or (places >= np.subtract(self.mask.shape, 2)).any())
+        return bool(self._on_edge[rows].any())
+
+    @cached_property
+    def _on_edge(self) -> NDArray[np.bool_]:
+        (y, x), (height, width) = self.places.T, self.mask.shape
+        return (y <= 1) | (x <= 1) | (y >= height - 2) | (x >= width - 2)
+
+    @cached_property
+    def _flat(self) -> Rows:
+        return np.flatnonzero(self.mask)
 
 
 def group_rows(numbers: NDArray[np.integer]) -> list[Rows]:

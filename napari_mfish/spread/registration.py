@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from napari_mfish.runtime import in_parallel
 from napari_mfish.spread.scale import WIDTH, Plane, blob_response
 
 _REACH = 2 * WIDTH  # the largest shift looked for
@@ -21,8 +22,10 @@ def measure_shifts(dapi: Plane, paints: Plane) -> NDArray[np.float64]:
     near = np.arange(-_REACH - _RADIUS, _REACH + _RADIUS + 1)
     shape = [fft.next_fast_len(side + int(near[-1]), real=True) for side in dapi.shape]
     reference = _spectrum(dapi, shape).conj()
-    matches = (fft.irfft2(_spectrum(paint, shape) * reference, shape) for paint in paints)
-    scores = [_symmetry(match[np.ix_(near, near)]) for match in matches]
+    window = np.ix_(near, near)
+    scores = in_parallel(
+        lambda paint: _symmetry(fft.irfft2(_spectrum(paint, shape) * reference, shape)[window]), paints
+    )
     # The paints usually move together, which settles a plane with two likely shifts.
     usual = np.median([_summit(score) for score in scores], axis=0)
     away = np.hypot(*(np.indices(scores[0].shape) - usual[:, None, None]))

@@ -1,5 +1,6 @@
 """The stretches of one origin along a chromosome, with the known artefacts told apart from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from napari_mfish.spread.scale import WIDTH
 
 _SWITCH_COST = 1.0  # one cross-section that is wrong in one fluor
 _BELIEVED = 0.5
+_RECIPROCAL = 2.0  # in log odds
 _WIDEST_FLARE = 0.8  # widths
 
 
@@ -31,6 +33,10 @@ class Stretch:
 
     def holds(self, steps: NDArray[np.intp]) -> NDArray[np.bool_]:
         return (steps >= self.start) & (steps < self.stop)
+
+
+Reading = tuple[list[Stretch], list[Stretch]]
+"""The stretches that are believed, end to end, and those that are only suspected."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +55,9 @@ class Profile:
     def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32], noise: float) -> "Profile":
         rows, axis = body.rows, body.axis
         touching = expit(pixels.contact[rows])
-        trust = (~body.shared * (1 - 0.9 * touching))[:, None] / np.quantile(axis.widths, 0.7).clip(1)
+        trust = ((~body.shared & (pixels.overlap[rows] < 0)) * (1 - 0.9 * touching))[:, None] / np.quantile(
+            axis.widths, 0.7
+        ).clip(1)
         widths = np.maximum(axis.widths, 1)
         plain = axis.sums(np.stack([trust[:, 0], expit(pixels.centromere[rows]), touching], axis=1))
         return cls(
@@ -67,8 +75,25 @@ class Profile:
         return values[steps].sum(axis=0) / max(self.weights[steps].sum(), 1e-6)
 
 
-def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[Stretch]]:
-    """The stretches that are believed, end to end, and those that are only suspected."""
+def read_cell(profiles: Sequence[Profile], sizes: Sizes) -> list[Reading]:
+    """Each chromosome's stretches. Half of an exchange makes a faint other half more credible."""
+    readings = [_find_stretches(profile, sizes, set()) for profile in profiles]
+    halves = [{(_host(found).kind, s.kind) for s in found} for found, _ in readings]
+    wanted = {(guest, host) for own in halves for host, guest in own} - set().union(*halves)
+    return [
+        _find_stretches(profile, sizes, wanted)
+        if any((_host(found).kind, stretch.kind) in wanted for stretch in suspected)
+        else (found, suspected)
+        for profile, (found, suspected) in zip(profiles, readings, strict=True)
+    ]
+
+
+def _host(stretches: list[Stretch]) -> Stretch:
+    return max(stretches, key=lambda stretch: stretch.stop - stretch.start)
+
+
+def _find_stretches(profile: Profile, sizes: Sizes, wanted: set[tuple[int, int]]) -> Reading:
+    """`wanted` are the classes of a host and its guest that would complete an exchange."""
     path = best_path(profile.evidence, _SWITCH_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
@@ -77,7 +102,7 @@ def find_stretches(profile: Profile, sizes: Sizes) -> tuple[list[Stretch], list[
         if (flare := _thinnest_flare(stretches)) is not None:
             stretches = _absorb(profile, stretches, flare)
             continue
-        stretches = [_judged(profile, stretches, index, sizes) for index in range(len(stretches))]
+        stretches = [_judged(profile, stretches, index, sizes, wanted) for index in range(len(stretches))]
         weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
         if stretches[weakest].confidence > _BELIEVED:
             break
@@ -98,7 +123,9 @@ def _thinnest_flare(stretches: list[Stretch]) -> int | None:
     return min(flares, key=lengths.__getitem__, default=None)
 
 
-def _judged(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes) -> Stretch:
+def _judged(
+    profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes, wanted: set[tuple[int, int]]
+) -> Stretch:
     """The stretch with its probability of being real, and no flare, centromere or neighbour's halo."""
     stretch = stretches[index]
     steps = slice(stretch.start, stretch.stop)
@@ -106,7 +133,7 @@ def _judged(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes
     evidence, colour = profile.mean(profile.evidence, stretch), profile.mean(profile.colours, stretch)
     contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
     beside = np.array([profile.mean(profile.colours, side) for side in sides])
-    host = max(sides, key=lambda side: side.stop - side.start)
+    host = _host(sides)
     signs = {
         "length": np.log(np.clip(profile.weights[steps].sum() / WIDTH, 0.1, 2.5)),
         "contrast": np.log(np.clip(contrast, 0.05, 2)),
@@ -119,7 +146,10 @@ def _judged(profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes
         "host_misfit": min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
         "noise": profile.noise,
     }
-    return replace(stretch, confidence=float(expit(log_odds("segment", signs))), signs=signs)
+    odds = log_odds("segment", signs) + _RECIPROCAL * (
+        len(sides) == 1 and (host.kind, stretch.kind) in wanted
+    )
+    return replace(stretch, confidence=float(expit(odds)), signs=signs)
 
 
 def _absorb(profile: Profile, stretches: list[Stretch], index: int) -> list[Stretch]:

@@ -8,7 +8,7 @@ from scipy.special import expit
 from napari_mfish.spread.assembly import Assembled
 from napari_mfish.spread.fitted import Signs
 from napari_mfish.spread.homologues import Sizes
-from napari_mfish.spread.mixture import Evidence, is_blank
+from napari_mfish.spread.mixture import Evidence, best_evidence, is_blank, mean_of_rows
 from napari_mfish.spread.pixels import Pixels
 
 
@@ -16,11 +16,11 @@ def signs_of_belonging(
     found: Sequence[Assembled], pixels: Pixels, evidence: Evidence, sizes: Sizes
 ) -> list[Signs]:
     """What the rule `chromosome` weighs, for each object."""
-    middles = np.array([pixels.places[one.rows].mean(axis=0) for one in found])
+    middles = np.array([mean_of_rows(pixels.places[one.rows].astype(float)) for one in found])
     from_centre = np.hypot(*(middles - np.median(middles, axis=0)).T)
     remoteness = from_centre / max(np.median(from_centre), 1)
     solidity = np.array([pixels.solidity[one.rows].mean() for one in found])
-    best = evidence.max(axis=1)
+    best = best_evidence(evidence)
     return [
         {
             "doubt": np.log(1.002 - expit(pixels.belief[one.rows]).mean()),

@@ -16,6 +16,8 @@ from napari_mfish.spread.mixture import (
     adapt_centres,
     colour_evidence,
     colour_likelihood,
+    mean_of_rows,
+    mottling,
 )
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.strays import signs_of_belonging
@@ -67,8 +69,8 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     )
     rows = [chromosome.rows for chromosome in found]
     areas = np.array([chromosome.area for chromosome in found])
-    colours = np.array([pixels.colours[own].mean(axis=0) for own in rows], float)
-    plainness = np.exp(-((np.array([pixels.colours[own].var(axis=0).sum() for own in rows]) / MOTTLED) ** 2))
+    colours = np.array([mean_of_rows(pixels.colours[own]) for own in rows], float)
+    plainness = np.exp(-((np.array([mottling(pixels.colours[own]) for own in rows]) / MOTTLED) ** 2))
     plainness *= colours.max(axis=1) > PLAINLY_ON
     by_size = np.array([sizes.likelihood(c.area, partial=pixels.at_edge(c.rows)) for c in found])
 

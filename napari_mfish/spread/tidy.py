@@ -12,9 +12,9 @@ from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
-from napari_mfish.spread.mixture import Evidence, colour_likelihood, is_blank
+from napari_mfish.spread.mixture import Evidence, best_evidence, colour_likelihood, is_blank
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.segments import Profile, Stretch, find_stretches, fuse
+from napari_mfish.spread.segments import Profile, Reading, Stretch, fuse, read_cell
 from napari_mfish.spread.strays import signs_of_belonging
 
 NO_PICK = -1
@@ -55,9 +55,9 @@ def tidy(
     """`picks` are the user's class for each pixel, or `NO_PICK`. A pick decides its whole segment."""
     found, sizes = assemble(pixels, evidence, species)
     bodies = complete_bodies(pixels, [one.rows for one in found])
-    noise = float(np.sqrt(max(-evidence.max(axis=1).mean(), 0)))
+    noise = float(np.sqrt(max(-best_evidence(evidence).mean(), 0)))
     profiles = [Profile.along(body, pixels, evidence, noise) for body in bodies]
-    readings = [find_stretches(profile, sizes) for profile in profiles]
+    readings = read_cell(profiles, sizes)
     likelihoods = np.array(
         [_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)]
     )
@@ -97,7 +97,7 @@ def tidy(
 def _likelihood(
     one: Assembled,
     profile: Profile,
-    reading: tuple[list[Stretch], list[Stretch]],
+    reading: Reading,
     sizes: Sizes,
     pixels: Pixels,
 ) -> Floats:

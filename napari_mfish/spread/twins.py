@@ -5,10 +5,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.spread.axis import trace_axis
+from napari_mfish.spread.mixture import MOTTLED, mottling
 from napari_mfish.spread.pixels import Pixels, Rows
 
 _MIDDLE = 0.38, 0.62  # homologues are of one length, so the join lies between these shares of the whole
+_LONE, _PAIRED = (1.5, 0.2), (1.65, 0.4)
 _SIDE_BY_SIDE = 1.45  # times the usual width
+
+
+def are_twins(colours: NDArray[np.float32], size: float, lead: float, copies: int) -> bool:
+    """Whether an object is two homologues. `size` is against its class's area, and `lead` is that class's
+    in colour. A class's only chromosome is more readily taken for two than one that has a homologue."""
+    least_size, least_lead = _LONE if copies == 1 else _PAIRED
+    return size > least_size and lead > least_lead and mottling(colours) < MOTTLED
 
 
 def part_twins(pixels: Pixels, rows: Rows, usual_width: float) -> NDArray[np.bool_]:

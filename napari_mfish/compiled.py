@@ -1,15 +1,36 @@
 """How compiled loops are declared, and how they use several cores."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
 import numba
+from numba.core import event
 
 from napari_mfish.runtime import Progress, silent, thread_count
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+class _Announcer(event.Listener):
+    """Says once, as a warning in the log, why the first analysis takes so long."""
+
+    announced = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.announced and compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.announced = True
+            logging.getLogger(__package__).warning(
+                "Compiling for this computer, as is needed once after installing."
+            )
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -1,8 +1,13 @@
-"""A dock of our own under napari's canvas."""
+"""napari's canvas, and a dock of our own under it."""
 
 import napari
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QDockWidget, QWidget
+
+
+def canvas_of(viewer: napari.Viewer) -> QWidget:
+    """The widget that shows the layers and takes dropped files. napari has no public way to it."""
+    return viewer.window._qt_viewer
 
 
 class BottomDock:

@@ -1,20 +1,26 @@
 """Starting napari with the M-FISH panel docked."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
 import napari
 
+from napari_mfish.gui.spread.panel import SpreadPanel
 
-def open_panel(viewer: napari.Viewer, paths: Sequence[Path]) -> None:
-    """Dock the panel, and open the spreads in `paths`, or else the sample."""
+
+def start_viewer() -> tuple[napari.Viewer, SpreadPanel]:
+    viewer = napari.Viewer(title="napari-mfish")
     _, panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
+    gc.freeze()  # or each full collection stalls the window, walking through all that was imported
+    return viewer, panel
+
+
+def run_viewer(paths: Sequence[Path]) -> None:
+    """Open the spreads in `paths`, or else the sample."""
+    viewer, panel = start_viewer()
     if paths:
         panel.open(paths)
     else:
         viewer.open_sample("napari-mfish", "spread")
-
-
-def run_viewer(paths: Sequence[Path]) -> None:
-    open_panel(napari.Viewer(title="napari-mfish"), paths)
     napari.run()

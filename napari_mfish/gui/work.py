@@ -1,9 +1,13 @@
 """The strip at the foot of a panel that runs long work and says how it went."""
 
+import logging
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from qtpy.QtCore import QObject, Qt, QTimer, Signal
@@ -22,7 +26,16 @@ from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
+Stages = Iterator[None]
+"""Work on the GUI thread that pauses between its parts, so that the window answers meanwhile."""
+
 _REVEAL = 150  # ms
+_SLICE = 0.02  # seconds of `Stages` between two turns of the event loop
+
+
+def run_through(stages: Stages) -> None:
+    for _ in stages:
+        pass
 
 
 def plain_label(text: str = "") -> QLabel:
@@ -48,6 +61,19 @@ def elided_label() -> QLabel:
     return label
 
 
+class _Log(QObject):
+    said = Signal(str)
+
+
+@cache
+def _log() -> _Log:
+    """The product's warnings, from whatever thread."""
+    log, handler = _Log(), logging.Handler()
+    handler.emit = lambda record: log.said.emit(record.getMessage())  # type: ignore[method-assign]
+    logging.getLogger("napari_mfish").addHandler(handler)
+    return log
+
+
 class Runner(QObject):
     """Runs one job at a time off the GUI thread."""
 
@@ -61,16 +87,20 @@ class Runner(QObject):
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._job: threading.Event | None = None  # set to cancel
+        self._stages: Stages | None = None
+        self._next_slice = QTimer(self, singleShot=True, interval=1)
+        self._next_slice.timeout.connect(lambda: self._go_on(_SLICE))
         self._advanced.connect(self._pass_on)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         QApplication.instance().aboutToQuit.connect(self.cancel)
 
     @property
     def busy(self) -> bool:
-        return self._job is not None
+        return self._job is not None or self._stages is not None
 
-    def run(self, work: Callable[[Progress], T], then: Callable[[T], None]) -> None:
+    def run(self, work: Callable[[Progress], T], then: Callable[[T], Stages | None]) -> None:
         """Replace any running job by `work`, and hand its result to `then` on the GUI thread."""
+        self.finish_stages()
         if self._job is not None:
             self._job.set()
         job = threading.Event()
@@ -92,19 +122,35 @@ class Runner(QObject):
             self._job.set()
             self._set_job(None)
 
+    def finish_stages(self) -> None:
+        """For whatever cannot be done while a job's `then` is half-way."""
+        self._go_on(math.inf)
+
+    def _go_on(self, seconds: float) -> None:
+        # While they run they are not `_stages`, so that what they call does not try to finish them.
+        stages, self._stages, end = self._stages, None, time.perf_counter() + seconds
+        try:
+            for _ in stages or ():
+                if time.perf_counter() > end:
+                    self._stages = stages
+                    return self._next_slice.start()
+        except (InputError, OSError) as error:
+            self.failed.emit(str(error))
+
     def _set_job(self, job: threading.Event | None) -> None:
         self._job = job
-        self.busy_changed.emit(self.busy)
+        self.busy_changed.emit(job is not None)
 
     def _pass_on(self, job: threading.Event, share: float, step: str) -> None:
         if job is self._job:
             self.advanced.emit(share, step)
 
-    def _finish(self, job: threading.Event, done: Future[Any], then: Callable[[Any], None]) -> None:
+    def _finish(self, job: threading.Event, done: Future[Any], then: Callable[[Any], Stages | None]) -> None:
         if job is self._job:
             self._set_job(None)
             try:
-                then(done.result())
+                self._stages = then(done.result())
+                self._go_on(_SLICE)
             except (InputError, OSError) as error:
                 self.failed.emit(str(error))
 
@@ -115,7 +161,11 @@ class WorkStatus(QWidget):
     def __init__(self) -> None:
         super().__init__()
         runner = self._runner = Runner(self)
-        self.busy_changed, self.run = runner.busy_changed, runner.run
+        self.busy_changed, self.run, self.finish_stages = (
+            runner.busy_changed,
+            runner.run,
+            runner.finish_stages,
+        )
         self.message = plain_label()
         self.bar = QProgressBar()
         self.cancel_button = QPushButton("Cancel")
@@ -133,6 +183,7 @@ class WorkStatus(QWidget):
         runner.busy_changed.connect(self._restart)
         runner.advanced.connect(self._show_progress)
         runner.failed.connect(self.say)
+        _log().said.connect(self._hear)
         self._restart()
 
     @property
@@ -156,7 +207,13 @@ class WorkStatus(QWidget):
         except (InputError, OSError) as error:
             self.say(str(error))
 
-    def _restart(self) -> None:
+    def _hear(self, text: str) -> None:
+        if self._working:
+            self._notice = f" {text}"
+            self._show_progress(self.bar.value() / 100, self._step.partition("…")[0])
+
+    def _restart(self, working: bool = False) -> None:
+        self._working, self._notice = working, ""
         for widget in (self.bar, self.cancel_button):
             widget.hide()
         self.say("")
@@ -164,14 +221,14 @@ class WorkStatus(QWidget):
         self._reveal.start()
 
     def _show_bar(self) -> None:
-        if self.busy:
+        if self._working:
             for widget in (self.bar, self.cancel_button):
                 widget.show()
             self.say(self._step)
 
     def _show_progress(self, share: float, step: str) -> None:
         self.bar.setValue(round(100 * share))
-        self._step = f"{step}…"
+        self._step = f"{step}…{self._notice}"
         if not self.bar.isHidden():
             self.say(self._step)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from scipy.stats import binom
+from scipy.special import bdtrc
 
 from napari_mfish.karyotype.findings import SURE, Cell, Finding
 from napari_mfish.karyotype.iscn import Change, Karyotype, in_order, with_bands
@@ -157,7 +157,7 @@ class Case:
             return True
         for least, rate in _MIMICKED.items():
             count = sum(sure >= least for sure in cells.values())
-            if count > needed and binom.sf(count - 1, len(self.included), rate) < _CHANCE:
+            if count > needed and bdtrc(count - 1, len(self.included), rate) < _CHANCE:
                 return True
         return False
 

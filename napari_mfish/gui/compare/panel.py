@@ -21,7 +21,7 @@ from napari_mfish.gui.controls import TextTable, button, column, main_button, sc
 from napari_mfish.gui.docks import BottomDock
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.work import Stages, WorkStatus
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within
@@ -86,11 +86,11 @@ class ComparePanel(QWidget):
         if self.judging and (cell := self._cell):
             steps = self.judging.outputs[self._index].steps
 
-            def show(result: Result) -> None:
-                self.session.put_analysis(cell, result)
+            def show(result: Result) -> Stages:
+                yield from self.session.put_analysis(cell, result)
                 self._main_dock.raise_()
 
-            self.status.run(lambda progress: complete(steps, progress), show)
+            self.main.status.run(lambda progress: complete(steps, progress), show)
 
     @property
     def _index(self) -> int:

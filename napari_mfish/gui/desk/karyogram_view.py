@@ -20,10 +20,12 @@ from qtpy.QtWidgets import QMenu, QSizePolicy, QWidget
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.pictures import SCALE, Pictures
 from napari_mfish.gui.spread.session import Choice
+from napari_mfish.gui.work import Stages
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.karyogram import paper_and_ink
 from napari_mfish.karyotype.layout import MARKED, UNPLACED, Layout, Placed, Slot, arrange
 from napari_mfish.karyotype.tiles import Style, Tile
+from napari_mfish.result import Result
 from napari_mfish.review import classes
 
 _CHOSEN, _CONFIRMED = QColor(0, 160, 255), QColor(60, 190, 90)
@@ -58,6 +60,7 @@ class KaryogramView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(140)
+        self._session.preparations.append(self._cut_tiles)
         self._session.changed.connect(self.refresh)
         self._session.chosen.connect(lambda: self.update())
 
@@ -181,6 +184,11 @@ class KaryogramView(QWidget):
         self.menu.addSeparator()
         self.menu.addAction("Delete as debris", lambda: do(classes.delete))
         self.menu.popup(event.globalPos())
+
+    def _cut_tiles(self, result: Result) -> Stages:
+        for chromosome in result.cell.chromosomes if result.cell else ():
+            self._pictures.tile(result, chromosome, self.style_name, self.straighten)
+            yield
 
     def _zoom(self, layout: Layout) -> float:
         return min(self.width() / layout.width, (self.height() - 6) / layout.height, 2)

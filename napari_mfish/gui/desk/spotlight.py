@@ -9,7 +9,9 @@ from qtpy.QtCore import QObject
 
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
+from napari_mfish.gui.work import Stages
 from napari_mfish.karyotype.chromosome import Places
+from napari_mfish.result import Result
 from napari_mfish.spread.axis import Points
 
 _WIDTH_ON_SCREEN = 28  # px for a chromosome's width, when it is sought out
@@ -22,6 +24,7 @@ class Spotlight(QObject):
         self._session = session
         self._parts: list[Places] = []
         self._lit = False
+        session.preparations.append(self._add_layer)
         session.chosen.connect(self._follow)
 
     def draw(self, line: Points | None = None) -> None:
@@ -48,6 +51,11 @@ class Spotlight(QObject):
             layer.refresh(thumbnail=False, extent=False)
         elif self._lit:
             layer.visible = True
+
+    def _add_layer(self, result: Result) -> Stages:
+        if result.cell and self._session.workspace:
+            self._session.workspace.image_layer(Role.CHOSEN, _looks, np.uint8)
+            yield
 
     def _find_parts(self) -> list[Places]:
         choice = self._session.choice

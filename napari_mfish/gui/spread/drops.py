@@ -5,6 +5,7 @@ from pathlib import Path
 from qtpy.QtCore import QEvent, QObject
 from qtpy.QtWidgets import QWidget
 
+from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.io.cases import holds_cells
 
@@ -15,7 +16,7 @@ class Drops(QObject):
     def __init__(self, panel: QWidget, session: Session) -> None:
         super().__init__(panel)
         self._session = session
-        session.viewer.window._qt_viewer.installEventFilter(self)  # napari has no public way to the drops
+        canvas_of(session.viewer).installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Drop:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from napari.utils import Colormap, DirectLabelColormap
+from napari.utils import Colormap, CyclicLabelColormap
+from numpy.typing import ArrayLike
 
 from napari_mfish.spread.fluors import DAPI, fluor_colours
 from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass
@@ -80,22 +81,15 @@ def units_of(pixel_size: tuple[float, float] | None, *, leading: bool = False) -
 def class_colours(species: tuple[ChromosomeClass, ...]) -> dict[str, Any]:
     """The options that give a label layer the pseudocolours, and each chromosome's name on hover."""
     names = {0: "background", **{kind.label: kind.name for kind in species}, OVERLAP: "overlap"}
-    colours: dict[int | None, Any] = {
-        label: np.append(PSEUDOCOLOURS[label] / 255, 1) for label in names if label
-    }
     return {
-        "colormap": DirectLabelColormap(color_dict=colours | {0: "transparent", None: "grey"}),
+        "colormap": label_colours(PSEUDOCOLOURS),
         "features": pd.DataFrame({"index": list(names), "chromosome": list(names.values())}),
         "opacity": 1.0,
     }
 
 
-def error_colours() -> DirectLabelColormap:
-    marked: dict[int | None, Any] = {
-        mark: np.append(ERROR_COLOURS[mark] / 255, 1) for mark in (RIGHT, WRONG, HIGHLIGHTED)
-    }
-    return DirectLabelColormap(color_dict=marked | {0: "transparent", None: "transparent"})
-
-
-def one_colour(colour: str) -> DirectLabelColormap:
-    return DirectLabelColormap(color_dict={0: "transparent", None: colour})
+def label_colours(colours: ArrayLike) -> CyclicLabelColormap:
+    """RGB by label, from 0. A direct colormap would freeze napari for a second at every start, to compile."""
+    opaque = np.pad(np.divide(colours, 255), ((0, 0), (0, 1)), constant_values=1)
+    opaque[0] = 0
+    return CyclicLabelColormap(colors=opaque)

@@ -26,7 +26,7 @@ from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.summary import Summary
 from napari_mfish.gui.spread.training_step import TrainingStep
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import WorkStatus, warning_label
+from napari_mfish.gui.work import Stages, WorkStatus, warning_label
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.review.learning import taught_training
@@ -128,7 +128,7 @@ class SpreadPanel(QWidget):
 
         self._run(step, show)
 
-    def _run(self, work: Callable[..., T], then: Callable[[OpenCell, T], None], **more: Any) -> None:
+    def _run(self, work: Callable[..., T], then: Callable[[OpenCell, T], Stages | None], **more: Any) -> None:
         """Call `work` like `analyse`, off the GUI thread, on what the layers hold now."""
         if not ((workspace := self.need_workspace()) and (cell := self.session.cell)):
             return
@@ -150,8 +150,8 @@ class SpreadPanel(QWidget):
 
         self.status.run(compute, lambda outcome: then(cell, outcome))
 
-    def _show_analysis(self, cell: OpenCell, result: Result) -> None:
-        self.session.put_analysis(cell, result)
+    def _show_analysis(self, cell: OpenCell, result: Result) -> Stages:
+        yield from self.session.put_analysis(cell, result)
         self._refresh_steps()
         if cell is self.session.cell and self.review.isVisible():
             self.review.queue.setFocus()

@@ -2,18 +2,24 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import napari
-from qtpy.QtCore import QObject, QTimer, Signal
+import pint
+from qtpy.QtCore import QObject, Signal
 
 from napari_mfish.errors import InputError, UnclearChannels
+from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.spread.autosave import Autosave
+from napari_mfish.gui.spread.filling import fill_cell, fill_result
 from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
-from napari_mfish.gui.spread.workspace import EDITABLE, Workspace, tag_of
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.spread.watch import Watch
+from napari_mfish.gui.spread.workspace import Workspace, tag_of
+from napari_mfish.gui.work import Stages, WorkStatus, run_through
 from napari_mfish.io.cases import Listed, list_cells
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.karyotype.chromosome import Chromosome, Places
@@ -60,14 +66,9 @@ class Session(QObject):
         self.autosave.moved.connect(status.say)
         self._asked: OpenCell | None = None
         self._recent: deque[OpenCell] = deque()
-        self._showing = False
-        # Painting announces itself before the pixels change, so the layers are read a moment later.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self.catch_up)
-        self._strokes = self._edited = False
-        viewer.layers.events.inserted.connect(self._watch)
-        viewer.layers.events.removed.connect(self._watch)
-        self._watch()
+        self.preparations: list[Callable[[Result], Stages]] = []  # what views do before they are told
+        self._watch = Watch(self, viewer, self.undo, self.redo)
+        self._watch.due.connect(self.catch_up)
 
     @property
     def result(self) -> Result | None:
@@ -96,6 +97,7 @@ class Session(QObject):
         said = list(messages)
 
         def load(_: object) -> OpenCell | None:
+            pint.Unit("pixel")  # napari's first layer would load all units on the GUI thread
             for candidate in (cell, *otherwise):
                 try:
                     candidate.load()
@@ -108,11 +110,10 @@ class Session(QObject):
                     return candidate
             return None
 
-        def turn(loaded: OpenCell | None) -> None:
+        def turn(loaded: OpenCell | None) -> Stages:
             if loaded:
-                self._turn_to(loaded)
-            else:
-                self.listed.emit()
+                yield from self._turn_to(loaded)
+            self.listed.emit()
             self.status.say("\n".join(said))
 
         self._asked = cell
@@ -123,7 +124,7 @@ class Session(QObject):
         self.catch_up()
         cell.spread = spread
         cell.load()
-        self._turn_to(cell)
+        run_through(self._turn_to(cell))
 
     def step(self, by: int) -> None:
         """To the next cell or the one before, passing one that could not be read."""
@@ -136,11 +137,14 @@ class Session(QObject):
         self.catch_up()
         return self._correct(correction)
 
-    def put_analysis(self, cell: OpenCell, result: Result) -> None:
+    def put_analysis(self, cell: OpenCell, result: Result) -> Stages:
         self.catch_up()
         cell.do(carry_over(cell.result, result) if cell.result else result)
+        if cell is self.cell and self.workspace:
+            yield from self._fill(fill_result(self.workspace, cell.result))
         self.commit(cell)
         if cell is self.cell:
+            yield
             self.bring_forward()
             self.show_whole_spread()
 
@@ -151,7 +155,9 @@ class Session(QObject):
         self._travel(redo=True)
 
     def choose(self, choice: Choice, *, find: bool = False) -> None:
-        self.choice = choice
+        self.status.finish_stages()
+        gone = choice.chromosome and not (self.result and choice.chromosome in self.result.chromosomes)
+        self.choice = Choice() if gone else choice
         self.chosen.emit(find)
 
     def bring_forward(self) -> None:
@@ -167,6 +173,7 @@ class Session(QObject):
 
     def commit(self, cell: OpenCell) -> None:
         """Save and show a change to `cell`."""
+        self.status.finish_stages()
         self.autosave.save(cell)
         if cell is self.cell:
             self._show_result()
@@ -174,24 +181,20 @@ class Session(QObject):
 
     def keep_edits(self) -> None:
         """Save the mask, the training pixels, the region and the nudges as the layers have them."""
+        self.status.finish_stages()
         if self.cell and self.workspace and (edits := self.workspace.edits()).differs(self.cell.edits):
             self.cell.edits = edits
             self.autosave.save(self.cell)
 
     def catch_up(self) -> None:
         """Take in what was done to the layers: strokes, edits, and spreads that were dropped or removed."""
-        self._soon.stop()
-        workspace, strokes, edited = self.workspace, self._strokes, self._edited
-        self._strokes = self._edited = False
-        if workspace and workspace.layers():
-            if edited:
-                self.keep_edits()
-            labels = workspace.data(Role.LABELS) if strokes else None
-            if labels is not None and labels.shape == workspace.spread.shape and self.result:
-                self._correct(partial(repaint, labels=labels))
-        elif workspace:
+        self.status.finish_stages()
+        self._take_in_painting()
+        if (workspace := self.workspace) and not workspace.layers():
             self.cell = self.workspace = None
-            self._announce_turn()
+            self._show_result()
+            self.turned.emit()
+            self.listed.emit()
         own = workspace.spread if workspace else None
         tags = {
             tag.spread: tag
@@ -208,6 +211,15 @@ class Session(QObject):
         if more:
             self.open(list(dict.fromkeys(more.values())))
         self.layers_changed.emit()
+
+    def _take_in_painting(self) -> None:
+        workspace, (strokes, edited) = self.workspace, self._watch.take()
+        if workspace and workspace.layers():
+            if edited:
+                self.keep_edits()
+            labels = workspace.data(Role.LABELS) if strokes else None
+            if labels is not None and labels.shape == workspace.spread.shape:
+                self._correct(partial(repaint, labels=labels))
 
     def _correct(self, correction: Callable[[Result], Result]) -> bool:
         if not (self.cell and (old := self.result)):
@@ -249,7 +261,7 @@ class Session(QObject):
             for layer in layers.layers() if tag is not tags[-1] or cell.spread is not tag.spread else ():
                 self.viewer.layers.remove(layer)
         self._list(cells, beside=True)
-        self._turn_to(cells[-1])
+        run_through(self._turn_to(cells[-1]))
 
     def _list(self, cells: list[OpenCell], *, beside: bool) -> None:
         """Single files join the open case if they lie with its files. Cells of two people must never mix."""
@@ -258,74 +270,49 @@ class Session(QObject):
         self.cells = list({cell.key: cell for cell in (*staying, *cells)}.values())
         self.listed.emit()
 
-    def _turn_to(self, cell: OpenCell) -> None:
-        if self._strokes or self._edited:
-            self.catch_up()
+    def _turn_to(self, cell: OpenCell) -> Stages:
+        self._take_in_painting()
         if cell.spread is None:
             return self.show(cell)
-        if (
-            not (
-                self.workspace
-                and self.workspace.spread is cell.spread
-                and self.workspace.layers(Role.CHANNEL)
-            )
-            or cell is not self.cell
-        ):
-            self.workspace = self.workspace or Workspace(self.viewer, cell.spread)
-            self.cell, self._showing = cell, True
-            self.workspace.turn_to(cell.spread, cell.truth, cell.edits)
-            self._showing = False
-        self._asked = cell
+        workspace = self.workspace = self.workspace or Workspace(self.viewer, cell.spread)
+        shown = cell is self.cell and workspace.spread is cell.spread and workspace.layers(Role.CHANNEL)
+        self.cell = self._asked = cell
         self._recent = deque([*(other for other in self._recent if other is not cell), cell])
         while len(self._recent) > _KEPT_LOADED:
             self._recent.popleft().unload()
-        self._announce_turn()
-        self.bring_forward()
-        self.show_whole_spread()
-
-    def _announce_turn(self) -> None:
-        self.choice = Choice()
+        images = () if shown else fill_cell(workspace, cell.spread, cell.truth, cell.edits)
+        yield from self._fill(chain(images, fill_result(workspace, cell.result)))
         self._show_result()
         self.turned.emit()
         self.listed.emit()
+        yield
+        self.bring_forward()
+        self.show_whole_spread()
+
+    def _fill(self, stages: Stages) -> Stages:
+        """The canvas is not redrawn meanwhile, as it would show parts of two cells."""
+        self.choice, canvas = Choice(), canvas_of(self.viewer)
+        self.chosen.emit(False)
+        canvas.setUpdatesEnabled(False)
+        try:
+            with self._watch.looking_away():
+                yield from stages
+                if result := self.result:
+                    yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
+        finally:
+            with suppress(RuntimeError):  # the window has been closed
+                canvas.setUpdatesEnabled(True)
+        yield
 
     def _show_result(self) -> None:
         result, workspace = self.result, self.workspace
         before = workspace.result if workspace else None
         if workspace:
-            self._showing = True
-            workspace.show_result(result)
-            self._showing = False
-        if result is not before:
+            with self._watch.looking_away():
+                run_through(fill_result(workspace, result))
+        if result is not before or result is None:
             new = [c for c in result.chromosomes if c not in before.chromosomes] if result and before else []
             stays = result is not None and self.choice.chromosome in result.chromosomes
             self.choice = Choice(new[0] if 0 < len(new) < 5 else self.choice.chromosome if stays else None)
         self.changed.emit()
         self.chosen.emit(False)
-
-    def _watch(self, _: object = None) -> None:
-        for layer in self.viewer.layers:
-            role = tag.role if (tag := tag_of(layer)) else None
-            if role is Role.LABELS:
-                # napari's keys call these, so that strokes and all other corrections share one history.
-                layer.undo, layer.redo = self.undo, self.redo
-                layer.bind_key("Control-Y", lambda _: self.redo(), overwrite=True)
-                for name in ("paint", "data"):
-                    layer.events[name].connect(self._note_stroke)
-            elif role in (*EDITABLE, Role.REGION):
-                for name in ("data",) if role is Role.REGION else ("paint", "set_data"):
-                    layer.events[name].connect(self._note_edit)
-            for name in ("name", "visible"):
-                layer.events[name].connect(self._look_soon)
-        self._look_soon()
-
-    def _note_stroke(self, _: object) -> None:
-        self._strokes |= not self._showing
-        self._look_soon()
-
-    def _note_edit(self, _: object) -> None:
-        self._edited |= not self._showing
-        self._look_soon()
-
-    def _look_soon(self, _: object = None) -> None:
-        self._soon.start()

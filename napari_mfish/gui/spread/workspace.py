@@ -1,7 +1,6 @@
 """The layers that show the current cell, found by their role however they were renamed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import napari
@@ -10,13 +9,12 @@ from napari.layers import Layer
 from numpy.typing import NDArray
 
 from napari_mfish.gui.spread.layer_data import (
+    ERROR_COLOURS,
     KEY,
     Role,
     Tag,
     class_colours,
-    error_colours,
-    one_colour,
-    spread_layers,
+    label_colours,
     units_of,
 )
 from napari_mfish.io.edits import Edits
@@ -27,7 +25,6 @@ from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
 
 EDITABLE = (Role.MASK, Role.TRAINING)
-_OF_IMAGES = (Role.CHANNEL, Role.TRUTH)
 
 
 def tag_of(layer: Layer) -> Tag | None:
@@ -106,9 +103,9 @@ class Workspace:
         if (layer := self.find(role)) is not None:
             return layer
         looks = {
-            Role.MASK: {"colormap": one_colour("white"), "opacity": 0.4},
-            Role.ERRORS: {"colormap": error_colours(), "opacity": 1.0},
-            Role.PRUNED: {"colormap": one_colour("red"), "opacity": 1.0},
+            Role.MASK: {"colormap": label_colours([(0, 0, 0), (255, 255, 255)]), "opacity": 0.4},
+            Role.ERRORS: {"colormap": label_colours(ERROR_COLOURS), "opacity": 1.0},
+            Role.PRUNED: {"colormap": label_colours([(0, 0, 0), (255, 0, 0)]), "opacity": 1.0},
         }.get(role) or class_colours(self.species)
         empty = np.zeros(self.spread.shape, np.uint8)
         options = self._options(role, made=empty.copy())
@@ -175,50 +172,6 @@ class Workspace:
             camera.center = 0, *box.mean(axis=0)
             camera.zoom = 0.92 * min(np.divide(self.viewer.canvas.size, box[1] - box[0] + self.scale))
 
-    def turn_to(self, spread: Spread, truth: Labels | None, edits: Edits) -> None:
-        """Show another cell, as yet without its result. Its channels may have been added already."""
-        old = self.layers() if spread is not self.spread else []
-        if spread.pixel_size != self.spread.pixel_size:
-            old = self._discard(old, lambda _: True)
-        self.spread, self.result, self.nudged = spread, None, dict(edits.nudged)
-        if not self.layers(Role.CHANNEL):
-            self._refill_images(spread_layers(spread, truth), old)
-        elif old:
-            old = self._discard(old, lambda _: True)
-        for layer in self._discard(old, lambda role: role in (*_OF_IMAGES, Role.REGION)):
-            tag = layer.metadata[KEY] = replace(layer.metadata[KEY], spread=spread)
-            self.refill(layer, np.zeros(spread.shape, layer.data.dtype))
-            tag.made = np.zeros(spread.shape, np.uint8)
-        for name, (data, made) in edits.layers.items():
-            layer = self.label_layer(Role[name.upper()])
-            self.refill(layer, data.copy())
-            layer.metadata[KEY].made = made
-            layer.visible = True
-        if edits.region and self.find(Role.REGION) is None:
-            kinds, corners = zip(*edits.region, strict=True)
-            self.region_layer().add(list(map(np.array, corners)), shape_type=list(kinds))
-        self.register(self.nudged)
-
-    def show_result(self, result: Result | None) -> None:
-        """Only what differs from the result now shown is redrawn."""
-        shown, self.result = self.result, result
-        if result is None:
-            return
-        if shown is None or shown.mask is not result.mask:
-            self.set_species(result.species)
-            self.register(result.shifts | self.nudged)
-            steps = {Role.MASK: result.mask, Role.TRAINING: result.training, Role.PRUNED: result.pruned}
-            for role, image in steps.items():
-                self.put(role, image)
-        if shown is None or shown.mask is not result.mask or self.find(Role.CONFIDENCE) is not None:
-            looks = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
-            self.refill(self.image_layer(Role.CONFIDENCE, lambda: looks, np.float32), result.confidence)
-        labels = self.label_layer(Role.LABELS)
-        if not np.array_equal(labels.data, result.labels):
-            self.refill(labels, result.labels)
-        if shown is None or bool(shown.problems) != bool(result.problems):
-            labels.opacity = 0.3 if result.problems else 1.0
-
     def set_species(self, species: tuple[ChromosomeClass, ...]) -> None:
         if species != self.species:
             self.species = species
@@ -234,43 +187,13 @@ class Workspace:
             if not np.array_equal(layer.translate, offset):
                 layer.translate = offset
 
-    def _refill_images(self, wanted: list[tuple[Any, dict[str, Any], str]], spare: list[Layer]) -> None:
-        """Reuse those of the `spare` layers that show the same fluor, and take them from the list."""
-        for place, (data, options, kind) in enumerate(wanted):
-            new = options["metadata"][KEY]
-            layer = next(
-                (s for s in spare if (s.metadata[KEY].role, s.metadata[KEY].fluor) == (new.role, new.fluor)),
-                None,
-            )
-            if layer is None:
-                layer = getattr(self.viewer, f"add_{kind}")(data, **options)
-                first = min(map(self.viewer.layers.index, (*spare, *self.layers())))
-                self.viewer.layers.move(self.viewer.layers.index(layer), first + place)
-                continue
-            spare.remove(layer)
-            layer.metadata[KEY], layer.data = new, data
-            if kind == "image":
-                layer.contrast_limits_range = (
-                    float(data.min()),
-                    max(float(data.max()), options["contrast_limits"][1]),
-                )
-                layer.contrast_limits = options["contrast_limits"]
-            else:
-                _forget_strokes(layer)
-
-    def _discard(self, layers: list[Layer], unwanted: Callable[[Role], bool]) -> list[Layer]:
-        for layer in layers:
-            if unwanted(layer.metadata[KEY].role):
-                self.viewer.layers.remove(layer)
-        return [layer for layer in layers if layer in self.viewer.layers]
-
     def refill(self, layer: Layer, data: NDArray[Any]) -> None:
         if layer.data.shape == data.shape:
             layer.data[:] = data
             layer.refresh(extent=False)
         else:
             layer.data = data.copy()
-        _forget_strokes(layer)
+        forget_strokes(layer)
 
     def _options(self, role: Role, made: Labels | None = None) -> dict[str, Any]:
         return {
@@ -280,7 +203,7 @@ class Workspace:
         }
 
 
-def _forget_strokes(layer: Layer) -> None:
+def forget_strokes(layer: Layer) -> None:
     """napari would undo them into the new pixels, and has no public way to drop them."""
     if isinstance(layer, napari.layers.Labels):
         layer._reset_history()

@@ -10,7 +10,6 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
 from napari_mfish import InputError
-from napari_mfish.gui.launch import open_panel
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.reader import get_reader
 from napari_mfish.samples import adir
@@ -195,20 +194,14 @@ def test_every_control_has_a_tooltip(opened):
     assert [control for control in controls if not control.toolTip() and not is_qts_own(control)] == []
 
 
-def test_the_command_opens_its_files_and_names_a_bad_one(
-    make_napari_viewer, qtbot, sample, save_planes, tmp_path
-):
-    viewer = make_napari_viewer()
+def test_a_folder_opens_as_a_case_and_a_bad_file_is_named(bench, sample, save_planes, tmp_path):
     for name in ("one", "two"):
         save_planes(sample, tmp_path, name)
-    (tmp_path / "torn.tif").write_bytes(b"II")
-    open_panel(viewer, [tmp_path])
-    _, panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
-    qtbot.waitUntil(lambda: not panel.status.busy, timeout=30_000)
-    assert panel.cells.box.count() == 3
-    panel.session.show(panel.session.cells[1])
-    qtbot.waitUntil(lambda: "torn.tif" in panel.status.message.text())
-    assert sum(layer.visible for layer in viewer.layers) == 6
+    (tmp_path / "broken.tif").write_bytes(b"II")
+    bench.open(tmp_path)
+    assert "broken.tif" in bench.message
+    assert (bench.panel.cells.box.count(), bench.panel.cells.box.currentText()) == (3, "one")
+    assert sum(layer.visible for layer in bench.viewer.layers) == 6
 
 
 def test_a_real_sample_is_downloaded_with_its_notice(

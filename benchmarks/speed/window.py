@@ -1,30 +1,11 @@
-"""A real viewer for the benchmarks that time the GUI. They need a display, or xvfb-run."""
+"""Timing what happens in a real window."""
 
-import os
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
 
-import napari
 import numpy as np
 from qtpy.QtCore import QEventLoop, Qt, QTimer
 from qtpy.QtWidgets import QApplication
-
-
-@contextmanager
-def open_viewer(widget: str = "Karyotype") -> Iterator[tuple[napari.Viewer, Any]]:
-    """A 1366 × 768 screen's worth, which keeps its results out of the user's own folder."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        os.environ["NAPARI_MFISH_RESULTS"] = scratch
-        viewer = napari.Viewer()
-        viewer.window.resize(1366, 710)
-        _, panel = viewer.window.add_plugin_dock_widget("napari-mfish", widget)
-        idle(0.3)
-        yield viewer, panel
-        idle(1)
-        viewer.close()
 
 
 def idle(seconds: float) -> None:

@@ -1,0 +1,1 @@
+"""Timing every feature through the API, the command line and the viewer."""

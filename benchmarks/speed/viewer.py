@@ -1,0 +1,84 @@
+"""Through the viewer as `napari-mfish` starts it. A time runs until the window has been redrawn."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.table import Table
+from benchmarks.speed.window import idle, timed
+from napari_mfish.gui.launch import start_viewer
+from napari_mfish.gui.spread.layer_data import Role
+from napari_mfish.gui.spread.session import Choice
+from napari_mfish.review import classes, outlines
+
+Gesture = Callable[[], object]
+
+
+def measure(inputs: Inputs, table: Table) -> None:
+    viewer, panel = start_viewer()
+    viewer.window.resize(1366, 710)
+    compare, embryos = (
+        viewer.window.add_plugin_dock_widget("napari-mfish", name)[1] for name in ("Compare", "Embryos")
+    )
+    workers = (
+        panel.status,
+        panel.case.background,
+        panel.case.status,
+        compare.status,
+        compare.pixel.runner,
+        embryos.status,
+    )
+
+    def row(title: str, *gestures: Gesture) -> None:
+        times = [
+            (idle(0.7), timed(gesture, lambda: any(worker.busy for worker in workers)))[1]
+            for gesture in gestures
+        ]
+        taken, stalls = np.transpose(times)
+        worst = f", the slowest took {taken.max():.3f} s" * (len(taken) > 1)
+        table.row(title, np.median(taken), f"stall {1000 * stalls.max():.0f} ms{worst}")
+
+    for size, slide in inputs.slides.items():
+        panel.parentWidget().raise_()
+        row(f"open a case, {size}", partial(panel.open, [slide]))
+        row(f"Analyse, {size}", panel.analyse)
+        row(f"Analyse again, {size}", panel.analyse)
+        row(f"analyse the rest, {size}", panel.case.analyse_rest)
+        row(f"a correction, {size}", *_corrections(panel))
+        row(f"next cell, {size}", *[partial(panel.session.step, 1)] * 2)
+        row(f"report, {size}", partial(panel.case.report, inputs.fresh().with_suffix(".pdf")))
+        compare.parentWidget().raise_()
+        row(f"six solvers side by side, {size}", compare.compare)
+        point = tuple(np.argwhere(compare.judging.judged & compare.judging.outputs[0].steps.mask)[0].tolist())
+        row(f"explain a pixel, {size}", partial(compare.pixel.explain, point))
+    for size, images in inputs.embryos.items():
+        embryos.parentWidget().raise_()
+        row(f"annotate {len(images)} embryos, {size}", partial(embryos.open_paths, images))
+    viewer.close()
+
+
+def _corrections(panel: Any) -> list[Gesture]:
+    session, commands = panel.session, panel.desk.commands
+    first, second, third, fourth = sorted(session.result.chromosomes, key=lambda c: -len(c.pixels))[:4]
+    along = first.point_at(0.55) - first.point_at(0.45)
+    side = session.result.readings.width * along[::-1] * [1, -1] / np.hypot(*along)
+
+    def brush() -> None:
+        session.workspace.find(Role.LABELS).data_setitem(tuple(fourth.pixels[:200].T), 21)
+        session.catch_up()
+
+    return [
+        lambda: session.choose(Choice(third), find=True),
+        lambda: commands.assign("X"),
+        lambda: commands.on_choice(classes.flip),
+        lambda: commands.on_choice(classes.delete),
+        lambda: session.correct(lambda r: outlines.add(r, third.point_at(0.5))),
+        lambda: session.correct(lambda r: outlines.split(r, first.point_at(0.5) + np.array([side, -side]))),
+        lambda: session.correct(lambda r: outlines.trace(r, second.axis)),
+        brush,
+        session.undo,
+        session.redo,
+    ]

@@ -1,0 +1,103 @@
+"""Filling the workspace's layers with a cell, a layer at a time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from napari.layers import Layer
+
+from napari_mfish.gui.spread.layer_data import KEY, LayerData, Role, spread_layers
+from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
+from napari_mfish.gui.work import Stages
+from napari_mfish.io.edits import Edits
+from napari_mfish.result import Result
+from napari_mfish.spread.spread import Spread
+from napari_mfish.spread.training import Labels
+
+_NOT_REUSED = (Role.CHANNEL, Role.TRUTH, Role.REGION)
+_CONFIDENCE_LOOKS = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
+
+
+def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits: Edits) -> Stages:
+    """Show another cell, as yet without its result. Its channels may have been added already."""
+    old = workspace.layers() if spread is not workspace.spread else []
+    reusable = spread.pixel_size == workspace.spread.pixel_size
+    workspace.spread, workspace.result, workspace.nudged = spread, None, dict(edits.nudged)
+    added = bool(workspace.layers(Role.CHANNEL))
+    if added or not reusable:
+        yield from _discard(workspace, old, lambda _: True)
+    for place, wanted in enumerate([] if added else spread_layers(spread, truth)):
+        _fill_image(workspace, wanted, place, old)
+        yield
+    yield from _discard(workspace, old, lambda role: role in _NOT_REUSED)
+    for layer in old:
+        layer.metadata[KEY] = replace(
+            layer.metadata[KEY], spread=spread, made=np.zeros(spread.shape, np.uint8)
+        )
+        workspace.refill(layer, np.zeros(spread.shape, layer.data.dtype))
+        yield
+    for name, (data, made) in edits.layers.items():
+        workspace.refill(layer := workspace.label_layer(Role[name.upper()]), data)
+        layer.metadata[KEY].made, layer.visible = made, True
+        yield
+    if edits.region and workspace.find(Role.REGION) is None:
+        kinds, corners = zip(*edits.region, strict=True)
+        workspace.region_layer().add(list(map(np.array, corners)), shape_type=list(kinds))
+
+
+def fill_result(workspace: Workspace, result: Result | None) -> Stages:
+    """Only what differs from the result now shown is redrawn."""
+    shown, workspace.result = workspace.result, result
+    if result is None:
+        workspace.register(workspace.nudged)
+        return
+    if shown is None or shown.mask is not result.mask:
+        workspace.set_species(result.species)
+        workspace.register(result.shifts | workspace.nudged)
+        yield
+        for role, image in {
+            Role.MASK: result.mask,
+            Role.TRAINING: result.training,
+            Role.PRUNED: result.pruned,
+        }.items():
+            if image.any() or workspace.find(role) is not None:
+                workspace.put(role, image)
+                yield
+        workspace.image_layer(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
+        yield
+    for layer in workspace.layers(Role.CONFIDENCE):
+        workspace.refill(layer, result.confidence)
+    labels = workspace.label_layer(Role.LABELS)
+    yield
+    if not np.array_equal(labels.data, result.labels):
+        workspace.refill(labels, result.labels)
+    if shown is None or bool(shown.problems) != bool(result.problems):
+        labels.opacity = 0.3 if result.problems else 1.0
+
+
+def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list[Layer]) -> None:
+    """Reuse one of the `spare` layers if it shows the same fluor, and take it from the list."""
+    (data, options, kind), layers = wanted, workspace.viewer.layers
+    new = options["metadata"][KEY]
+    layer = next(
+        (s for s in spare if (s.metadata[KEY].role, s.metadata[KEY].fluor) == (new.role, new.fluor)), None
+    )
+    if layer is None:
+        layer = getattr(workspace.viewer, f"add_{kind}")(data, **options)
+        layers.move(layers.index(layer), min(map(layers.index, (*spare, *workspace.layers()))) + place)
+        return
+    spare.remove(layer)
+    layer.metadata[KEY], layer.data = new, data
+    if kind == "image":
+        low, high = options["contrast_limits"]
+        layer.contrast_limits_range = float(data.min()), max(float(data.max()), high)
+        layer.contrast_limits = low, high
+    else:
+        forget_strokes(layer)
+
+
+def _discard(workspace: Workspace, layers: list[Layer], unwanted: Callable[[Role], bool]) -> Stages:
+    for layer in [layer for layer in layers if unwanted(layer.metadata[KEY].role)]:
+        layers.remove(layer)
+        workspace.viewer.layers.remove(layer)
+        yield

@@ -1,5 +1,6 @@
 """The `napari-mfish` command. Heavy modules are imported inside the commands, so that help comes at once."""
 
+import io
 import logging
 import sys
 
@@ -30,6 +31,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0] not in (*get_group(app).commands, "--help"):
         arguments = ["view", *arguments]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name in any script must print on any console
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a damaged file gets our own message
     try:
         app(arguments, prog_name="napari-mfish")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from napari_mfish.errors import InputError
 from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS, Settings, solver_title
+from napari_mfish.sparse.solvers import CODERS
 
 PUBLISHED = tuple(solver for solver in SOLVERS if solver != MIXTURE)
 MOST_ENTRANTS = 24
-_WITH_SPARSITY = ("homotopy", "lars", "omp", "somp")
 _LARGEST = 99
 
 
@@ -41,7 +41,7 @@ def entrants_of(
     entrants = dict.fromkeys(
         Entrant(solver, sparsity, window)
         for solver in (Settings(solver=name).solver_name for name in solvers)
-        for sparsity in (sparsities if solver in _WITH_SPARSITY and sparsities else [None])
+        for sparsity in (sparsities if solver in CODERS and sparsities else [None])
         for window in (windows if solver == "somp" and windows else [None])
     )
     if not 1 <= len(entrants) <= MOST_ENTRANTS:

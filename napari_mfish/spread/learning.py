@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from skimage.segmentation import watershed
 
 from napari_mfish.settings import DEFAULTS
 from napari_mfish.spread.genome import genome
@@ -11,14 +12,17 @@ from napari_mfish.spread.network import soft_colours
 from napari_mfish.spread.scale import resize_labels
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.steps import Steps
-from napari_mfish.spread.training import Labels
+from napari_mfish.spread.training import Labels, classes_only
 
 
 def measure_levels(spread: Spread, labels: Labels, classes: int) -> Floats:
     """How plainly each fluor shows on each class, as (class, fluor); NaN for a class that is not there."""
     with spread.named_in_errors():
-        painted = Steps(spread, DEFAULTS, training=labels).maps.painted
-    on_grid = resize_labels(labels, painted.shape[1:])
+        maps = Steps(spread, DEFAULTS, training=labels).maps
+    painted, on_grid = maps.painted, resize_labels(classes_only(labels), maps.chromosome.shape)
+    # One dab may lie on a centromere or a speck, so it speaks for its chromosome as far as the next contact.
+    inside = (maps.chromosome > 1) & (maps.contact < -1)
+    on_grid = np.where(on_grid, on_grid, watershed(maps.contact, on_grid * inside, mask=inside))
     levels = np.full((classes, len(painted)), np.nan)
     for row, kind in zip(levels, genome(classes - 2), strict=True):
         if (own := on_grid == kind.label).any():

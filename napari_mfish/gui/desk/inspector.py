@@ -68,7 +68,7 @@ class Inspector(QWidget):
                     if doubt
                     else _EMPTY
                     if self._session.result
-                    else "Open a spread, and press Analyse."
+                    else "Press Analyse." * bool(self._session.cell)
                 )
                 painter.drawText(
                     self.rect().adjusted(12, 0, -12, 0), _CENTRED | Qt.TextFlag.TextWordWrap, text

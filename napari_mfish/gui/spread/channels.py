@@ -13,7 +13,15 @@ from napari_mfish.gui.work import WorkStatus, plain_label
 from napari_mfish.io.answers import remember_channels
 from napari_mfish.io.images import read_channels, read_source
 from napari_mfish.spread.counterstain import evident_dapi
-from napari_mfish.spread.fluors import DAPI, FLUORS, IGNORED, find_fluor, is_transmitted, unnamed_channel
+from napari_mfish.spread.fluors import (
+    DAPI,
+    FLUORS,
+    IGNORED,
+    find_fluor,
+    is_transmitted,
+    is_unnamed,
+    unnamed_channel,
+)
 from napari_mfish.spread.kit_table import known_kits
 from napari_mfish.spread.palette import Picture, stretch
 from napari_mfish.spread.scale import resize
@@ -22,6 +30,10 @@ from napari_mfish.spread.spread import Spread
 
 _HEIGHT, _COLUMNS = 130, 4
 _LEAVE_OUT = "(leave out)"
+_ADVICE = (
+    "DAPI shows every chromosome, and each paint only some. "
+    "If the names are right and the kit is a new one, close this and press New… beside Kit."
+)
 
 
 class ChannelDialog(QDialog):
@@ -44,7 +56,7 @@ class ChannelDialog(QDialog):
             "Use these names", "They are remembered for files of the same kind.", self._use
         )
         layout = QVBoxLayout(self)
-        layout.addWidget(plain_label(f"{why} DAPI shows every chromosome, and each paint only some.".strip()))
+        layout.addWidget(plain_label(f"{why}\n{_ADVICE}".strip()))
         layout.addLayout(self._table)
         layout.addLayout(row(self.kits, self.use_button))
         layout.addWidget(self.status)
@@ -97,7 +109,11 @@ def _previews(source: Source) -> list[tuple[str, str, Picture]]:
     """For each channel its stored name, what it is taken for so far, and a thumbnail."""
     stored = read_channels(source)
     guesses = [
-        fluor.name if (fluor := find_fluor(name)) else IGNORED if is_transmitted(name) else ""
+        fluor.name
+        if (fluor := find_fluor(name))
+        else IGNORED
+        if is_transmitted(name)
+        else name * (not is_unnamed(name))
         for name in stored.names
     ]
     if DAPI.name not in guesses and (evident := evident_dapi(stored.planes)) is not None:

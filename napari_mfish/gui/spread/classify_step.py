@@ -10,6 +10,7 @@ from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.work import plain_label
 from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS, solver_title
+from napari_mfish.sparse.solvers import CODERS
 
 
 class ClassifyStep(Step):
@@ -62,7 +63,7 @@ class ClassifyStep(Step):
         if self.paper.isChecked() and self.solver.currentData() == MIXTURE:
             self.solver.setCurrentIndex(SOLVERS.index("somp"))
         solver = self.solver.currentData()
-        self.sparsity.setEnabled(solver not in (MIXTURE, "fcm", "afcm"))
+        self.sparsity.setEnabled(solver in CODERS)
         self.window_side.setEnabled(solver == "somp")
         self.prune.setEnabled(solver != MIXTURE)
         self.tidy.setEnabled(not self.paper.isChecked())

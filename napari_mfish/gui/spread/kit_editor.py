@@ -58,7 +58,8 @@ class KitEditor(QDialog):
         )
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().setDefaultSectionSize(20)
+        self.table.verticalHeader().setMinimumSectionSize(18)
+        self.table.verticalHeader().setDefaultSectionSize(18)
         self.import_button = button("Import CSV…", "Fill the table from a spreadsheet.", self._ask_for_file)
         self.learn_button = button(
             "Learn from this spread",
@@ -73,7 +74,7 @@ class KitEditor(QDialog):
         form.addRow("Paints", self.paints)
         for widget in (self.table, row(self.import_button, self.learn_button, self.save_button), self.status):
             form.addRow(widget)
-        self.resize(700, 700)
+        self.resize(700, 640)
 
         fluors = workspace.spread.fluors if workspace else ("",) * 5
         if kit:

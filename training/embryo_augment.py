@@ -33,8 +33,8 @@ def coordinates(rows: int, columns: int) -> tuple[Tensor, Tensor]:
     return y.view(1, 1, -1, 1), x.view(1, 1, 1, -1)
 
 
-def warp(images: Tensor, strength: float | Tensor) -> Tensor:
-    """Turn, stretch, shift and bend aligned embryos a little."""
+def warp_grid(images: Tensor, strength: float | Tensor) -> Tensor:
+    """Where each pixel comes from, (image, x and y, y, x): a small turn, stretch, shift and bend."""
     count = len(images)
     y, x = coordinates(*images.shape[2:])
     turn = uniform(count, -0.07, 0.07)
@@ -42,8 +42,16 @@ def warp(images: Tensor, strength: float | Tensor) -> Tensor:
     dy = uniform(count, -0.08, 0.08) * y + uniform(count, -0.06, 0.06) + turn * x * 2.5
     dx = dx + 0.02 * smooth_noise(images, 3, 6)
     dy = dy + 0.04 * smooth_noise(images, 3, 6)
-    grid = torch.stack([(x + strength * dx)[:, 0], (y + strength * dy)[:, 0]], dim=-1)
-    return 1 - functional.grid_sample(1 - images, grid, mode="bicubic", align_corners=False).clamp(0, 1)
+    return torch.cat([x + strength * dx, y + strength * dy], dim=1)
+
+
+def resample(images: Tensor, grid: Tensor) -> Tensor:
+    darkness = functional.grid_sample(1 - images, grid.permute(0, 2, 3, 1), "bicubic", align_corners=False)
+    return 1 - darkness.clamp(0, 1)
+
+
+def warp(images: Tensor, strength: float | Tensor) -> Tensor:
+    return resample(images, warp_grid(images, strength))
 
 
 def silhouette(images: Tensor) -> Tensor:

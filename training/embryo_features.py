@@ -92,14 +92,44 @@ class Batches:
         return chosen, self.by_stage[self.starts[stage] + place]
 
 
+def staging_targets(stages: np.ndarray, ranges: np.ndarray) -> Tensor:
+    """Development is continuous, so a neighbouring stage is less wrong than a far one."""
+    near = np.exp(-2.3 * (np.arange(STAGES) - (stages[:, None] - 3)) ** 2.0) + 0.001
+    targets = np.hstack([near / near.sum(1, keepdims=True), np.eye(RANGES)[ranges] * 0.98 + 0.02 / RANGES])
+    return torch.tensor(targets, dtype=torch.float32, device=DEVICE)
+
+
+def staging_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    stage_loss = functional.cross_entropy(logits[:, :STAGES], targets[:, :STAGES])
+    return stage_loss + 0.5 * functional.cross_entropy(logits[:, STAGES:], targets[:, STAGES:])
+
+
+class TermLabels:
+    """`terms` is (image, term): 1 or 0, and NaN for a term of another range."""
+
+    def __init__(self, terms: np.ndarray, names: list[str]) -> None:
+        self.parts = torch.tensor(_parts(names, np.isnan(terms)), dtype=torch.float32, device=DEVICE)
+        self.has = torch.tensor(np.nan_to_num(terms), dtype=torch.float32, device=DEVICE)
+        self.asked = torch.tensor(~np.isnan(terms), dtype=torch.float32, device=DEVICE)
+        self.frequency = (self.has.sum(0) + 1) / (self.asked.sum(0) + 2)
+
+    def mixed(self, chosen: Tensor, partner: Tensor, share: Tensor) -> tuple[Tensor, Tensor]:
+        """Each term's target and weight, for images blended with a `share` of their partners."""
+        own, borrowed = self.asked[chosen] * (1 - share.view(-1, 1)), self.asked[partner] * share.view(-1, 1)
+        weight = own + borrowed
+        return (self.has[chosen] * own + self.has[partner] * borrowed) / (weight + 1e-6), weight
+
+    def loss(self, outputs: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+        weight = weight * (self.frequency / 0.2).clamp(0.3, 1)
+        weight = weight / weight.sum(1, keepdim=True).clamp(min=4).sqrt()
+        logits = 0.4 * outputs @ self.parts.T + self.frequency.logit()
+        losses = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+        return 5 * (losses * weight).sum() / weight.sum()
+
+
 def form_job(images: np.ndarray, stages: np.ndarray, ranges: np.ndarray, recipe: Recipe) -> Job:
     network, batches, size = Member(recipe.width, STAGES + RANGES), Batches(images, stages), recipe.batch
-    apart = np.abs(np.arange(STAGES) - (stages[:, None] - 3))
-    near = (
-        np.exp(-2.3 * apart**2.0) + 0.001
-    )  # development is continuous, so a neighbouring stage is less wrong
-    targets = np.hstack([near / near.sum(1, keepdims=True), np.eye(RANGES)[ranges] * 0.98 + 0.02 / RANGES])
-    targets = torch.tensor(targets, dtype=torch.float32, device=DEVICE)
+    targets = staging_targets(stages, ranges)
 
     def loss() -> Tensor:
         chosen, partner = batches.pairs(size, stages_apart=1)
@@ -114,42 +144,29 @@ def form_job(images: np.ndarray, stages: np.ndarray, ranges: np.ndarray, recipe:
         target = target.lerp(targets[other], band.mean(3).view(size, 1))
         with half_precision():
             logits = network(shown).float()
-        stage_loss = functional.cross_entropy(logits[:, :STAGES], target[:, :STAGES])
-        return stage_loss + 0.5 * functional.cross_entropy(logits[:, STAGES:], target[:, STAGES:])
+        return staging_loss(logits, target)
 
     return Job(network, loss, steps=recipe.steps, decay=recipe.decay)
 
 
-def stain_job(
-    images: np.ndarray, stages: np.ndarray, terms: np.ndarray, names: list[str], recipe: Recipe
-) -> Job:
-    """`terms` is (image, term): 1 or 0, and NaN for a term of another range."""
-    parts = torch.tensor(_parts(names, np.isnan(terms)), dtype=torch.float32, device=DEVICE)
-    network, batches, size = Member(recipe.width, parts.shape[1]), Batches(images, stages), recipe.batch
+def stain_job(images: np.ndarray, stages: np.ndarray, terms: TermLabels, recipe: Recipe) -> Job:
+    network, batches, size = Member(recipe.width, terms.parts.shape[1]), Batches(images, stages), recipe.batch
     nn.init.zeros_(network.head[1].weight)
-    has = torch.tensor(np.nan_to_num(terms), dtype=torch.float32, device=DEVICE)
-    asked = torch.tensor(~np.isnan(terms), dtype=torch.float32, device=DEVICE)
-    frequency = (has.sum(0) + 1) / (asked.sum(0) + 2)
 
     def loss() -> Tensor:
         chosen, partner = batches.pairs(size)
         share = chance(size, recipe.mixed) * uniform(size, 0, 0.5)
         shown = batches.images[chosen].lerp(batches.images[partner], share)
-        own, borrowed = asked[chosen] * (1 - share.view(-1, 1)), asked[partner] * share.view(-1, 1)
-        weight = own + borrowed
-        target = (has[chosen] * own + has[partner] * borrowed) / (weight + 1e-6)
+        target, weight = terms.mixed(chosen, partner, share)
         # Two probes at once would stain what either stains.
         doubled = chance(size, recipe.doubled)
         shown = shown * (1 - doubled * silhouette(shown) * _stain(batches.images[partner]))
-        target = torch.maximum(target, has[partner] * doubled.view(-1, 1))
-        weight = weight.lerp(weight * asked[partner], doubled.view(-1, 1)) * (frequency / 0.2).clamp(0.3, 1)
-        weight = weight / weight.sum(1, keepdim=True).clamp(min=4).sqrt()
+        target = torch.maximum(target, terms.has[partner] * doubled.view(-1, 1))
+        weight = weight.lerp(weight * terms.asked[partner], doubled.view(-1, 1))
         shown = vary(shown, shape=recipe.shape, light=recipe.light)
         with half_precision():
             outputs = network(shown).float()
-        logits = 0.4 * outputs @ parts.T + frequency.logit()
-        losses = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-        return 5 * (losses * weight).sum() / weight.sum()
+        return terms.loss(outputs, target, weight)
 
     return Job(network, loss, steps=recipe.steps, decay=recipe.decay)
 

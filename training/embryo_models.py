@@ -7,15 +7,13 @@ Also writes the default's evaluation into WORK/report, and docs/embryo-terms.md.
 
 import argparse
 import shutil
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from embryo_data import training_set
 
 from napari_mfish.embryo.evaluation import Evaluation, score_folds
-from napari_mfish.embryo.features import DEFAULT, FEATURE_SETS, FORM_FEATURES, PAPER
+from napari_mfish.embryo.features import DEFAULT, FEATURE_SETS, NETWORKS, PAPER
 from napari_mfish.embryo.files import SHIPPED
 from napari_mfish.embryo.model import SUFFIX, Model, save_model
 from napari_mfish.embryo.report import headline, write_report
@@ -59,25 +57,25 @@ def main() -> None:
     parser.add_argument("embryos", type=Path)
     parser.add_argument("work", type=Path)
     options = parser.parse_args()
-    for name in ("features", "outline", "pose"):
-        shutil.copyfile(options.work / f"{name}.onnx", SHIPPED / f"{name}.onnx")
+    for name in ("outline.onnx", "pose.onnx"):
+        shutil.copyfile(options.work / name, SHIPPED / name)
+    for network in NETWORKS:
+        if not network.exists():  # users' models need a released one as it is
+            shutil.copyfile(options.work / network.name, network)
     training = training_set(options.embryos)
     folds = np.load(options.work / "images.npz")["folds"]
 
     features = FEATURE_SETS[DEFAULT].measure_all(training.embryos)
-    staged = np.array([(options.work / f"form-without-{fold}.npy").exists() for fold in folds])
 
     def features_without(fold: int) -> np.ndarray:
-        """A fold without form networks of its own gets the shipped ones, and its stages are not scored."""
-        form, stain = (options.work / f"{part}-without-{fold}.npy" for part in ("form", "stain"))
-        return np.hstack([np.load(form) if form.exists() else features[:, :FORM_FEATURES], np.load(stain)])
+        return np.load(options.work / f"features-without-{fold}.npy")
 
-    fit = partial(fit_model, training, DEFAULT, features, features_without, folds, fewest=FEWEST)
-    default = replace(fit(fair=staged), terms=fit(fair=np.ones(len(folds), bool)).terms)
+    fair = np.ones(len(folds), bool)
+    default = fit_model(training, DEFAULT, features, features_without, folds, fair=fair, fewest=FEWEST)
     save_model(default, SHIPPED / f"default{SUFFIX}")
     paper = train(training, features=PAPER, fewest=FEWEST)
     save_model(paper, SHIPPED / f"paper{SUFFIX}")
-    evaluation = score_folds(training, DEFAULT, features_without, folds, fewest=FEWEST, staged=staged)
+    evaluation = score_folds(training, DEFAULT, features_without, folds, fewest=FEWEST)
     write_report(options.work / "report", [evaluation])
     write_terms_page(evaluation, paper)
     print(headline(evaluation))

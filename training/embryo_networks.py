@@ -1,8 +1,8 @@
-"""Step 2 of 3: train the three networks. This needs PyTorch, ONNX, numpy and SciPy alone.
+"""Step 2 of 3: train the networks. This needs PyTorch, ONNX, Transformers, numpy and SciPy alone.
 
     python training/embryo_networks.py WORK
 
-Reads WORK/images.npz and writes the three .onnx files beside it. To measure the features, it trains them
+Reads WORK/images.npz and writes the .onnx files beside it. To measure the features, it trains them
 again without one fold of genes at a time, and writes what those networks make of every image. Each trained
 network is kept in WORK, so a run that was stopped goes on where it was.
 """
@@ -15,16 +15,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from embryo_features import FORM, STAIN, FeatureNetwork, form_job, stain_job
+from embryo_features import FORM, STAIN, FeatureNetwork, TermLabels, form_job, stain_job
 from embryo_layers import export
 from embryo_loop import DEVICE, Job
 from embryo_outline import outline_job
 from embryo_pose import pose_job
+from embryo_student import student_job
+from embryo_teacher import teacher_maps
 from torch import nn
 
 OUTLINE_STEPS, POSE_STEPS = 2000, 800
-# Every fold is needed to measure rare terms. Stages are common, and their networks are slow to train.
-TESTED_FOLDS = {"form": (0,), "stain": (0, 1, 2, 3, 4)}
 
 
 def trained(make_job: Callable[[], Job], kept: Path) -> nn.Module:
@@ -44,10 +44,27 @@ def members(part: str, data: Mapping[str, np.ndarray], without: int | None, work
         recipe, job = FORM, partial(form_job, images[kept], data["stages"][kept], data["ranges"][kept])
     else:
         kept &= ~np.isnan(data["terms"]).all(axis=1)
-        labels = (data["stages"][kept], data["terms"][kept], data["names"].tolist())
-        recipe, job = STAIN, partial(stain_job, images[kept], *labels)
+        terms = TermLabels(data["terms"][kept], data["names"].tolist())
+        recipe, job = STAIN, partial(stain_job, images[kept], data["stages"][kept], terms)
     name = f"{part}-all" if without is None else f"{part}-without-{without}"
     return [trained(partial(job, recipe), work / f"{name}-{index}.pt") for index in range(recipe.count)]
+
+
+def student(data: Mapping[str, np.ndarray], without: int | None, work: Path) -> nn.Module:
+    images, kept = data["images"].astype(np.float32) / 255, data["folds"] != without
+    taught = work / "teacher.npy"
+    if not taught.exists():
+        np.save(taught, teacher_maps(images))
+    terms = TermLabels(data["terms"][kept], data["names"].tolist())
+    labels = (data["stages"][kept], data["ranges"][kept], terms, np.load(taught)[kept])
+    name = "student-all" if without is None else f"student-without-{without}"
+    return trained(partial(student_job, images[kept], *labels), work / f"{name}.pt")
+
+
+@torch.no_grad()
+def measured(images: np.ndarray, networks: list[nn.Module]) -> np.ndarray:
+    batches = torch.tensor(images[:, None], device=DEVICE).split(64)
+    return np.hstack([torch.cat([network(batch) for batch in batches]).cpu() for network in networks])
 
 
 def main() -> None:
@@ -62,15 +79,14 @@ def main() -> None:
         partial(pose_job, images, data["stages"], data["lateral"], steps=POSE_STEPS), work / "pose.pt"
     )
     export(pose, (32, 80), work / "pose.onnx")
-    shipped = members("form", data, None, work) + members("stain", data, None, work)
-    export(FeatureNetwork(shipped), (32, 80), work / "features.onnx")
-    batches = torch.tensor(images[:, None], device=DEVICE).split(64)
-    for part, folds in TESTED_FOLDS.items():
-        for fold in folds:
-            network = FeatureNetwork(members(part, data, fold, work)).eval()
-            with torch.no_grad():
-                features = torch.cat([network(batch) for batch in batches])
-            np.save(work / f"{part}-without-{fold}.npy", features.cpu().numpy())
+    for without in (None, *np.unique(data["folds"]).tolist()):
+        supervised = members("form", data, without, work) + members("stain", data, without, work)
+        networks = {"features": FeatureNetwork(supervised).eval(), "distilled": student(data, without, work)}
+        if without is None:
+            for name, network in networks.items():
+                export(network, (32, 80), work / f"{name}.onnx")
+        else:
+            np.save(work / f"features-without-{without}.npy", measured(images, list(networks.values())))
 
 
 if __name__ == "__main__":

@@ -16,17 +16,32 @@ UNSEEN = -1e30  # the score of a class that had no training image
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """Scores are `features[:, columns] @ weights + offsets`."""
+    """Scores are `features[:, columns] @ weights + offsets`.
+
+    With `groups`, those are the scores of subclasses, and a class scores as the best of its own.
+    """
 
     columns: NDArray[np.intp]
     weights: NDArray[np.floating]
     offsets: NDArray[np.floating]
+    groups: Labels | None = None
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        """Which classes had training images."""
+        return self._by_class(self.offsets) > UNSEEN
 
     def scores(self, features: NDArray[np.floating]) -> Scores:
-        return features[:, self.columns].astype(np.float64) @ self.weights + self.offsets
+        return self._by_class(features[:, self.columns].astype(np.float64) @ self.weights + self.offsets)
 
     def probabilities(self, features: NDArray[np.floating]) -> Scores:
         return softmax(self.scores(features), axis=1)
+
+    def _by_class(self, scores: NDArray[np.floating]) -> Scores:
+        if self.groups is None:
+            return np.asarray(scores, np.float64)
+        best = [scores[..., self.groups == group].max(axis=-1) for group in np.unique(self.groups)]
+        return np.stack(best, axis=-1)
 
 
 def fit_lda(

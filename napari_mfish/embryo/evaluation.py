@@ -102,13 +102,9 @@ def score_folds(
     *,
     fewest: int,
     left_out: int = 0,
-    staged: NDArray[np.bool_] | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Cross-validate the tiers on features that are given fold by fold.
-
-    If `staged` is given, only those images count towards the range and the stage.
-    """
+    """Cross-validate the tiers on features that are given fold by fold."""
     staging = [range_question(training.examples), stage_question(training.examples)]
     terms = [term_question(training.examples, stage_range, fewest) for stage_range in RANGES]
     pairs = [pair for question in terms[1:] for pair in pair_questions(question)]
@@ -120,7 +116,7 @@ def score_folds(
         for question in terms
         for term, scores in answers[question].items()
     ]
-    confusion, stage_accuracy = _staging_scores(staging, held_out[0] | held_out[1], staged)
+    confusion, stage_accuracy = _staging_scores(staging, held_out[0] | held_out[1])
     pair_scores = tuple(score_pair(pair, answers[pair]) for pair in pairs)
     return Evaluation(name, confusion, stage_accuracy, tuple(term_scores), pair_scores, left_out)
 
@@ -154,20 +150,17 @@ def _unseen(training: TrainingSet, seen: NDArray[np.bool_], subject: str) -> Tra
     return training.where((~seen).tolist())
 
 
-def _staging_scores(
-    staging: Sequence[Question], answers: Answers, counted: NDArray[np.bool_] | None = None
-) -> tuple[NDArray[np.intp], float | None]:
+def _staging_scores(staging: Sequence[Question], answers: Answers) -> tuple[NDArray[np.intp], float | None]:
     ranges, stages = staging
     given = answers["range"].argmax(axis=1)
-    counted = np.ones(len(given), bool) if counted is None else counted
     confusion = np.zeros((len(RANGES), len(RANGES)), np.intp)
-    np.add.at(confusion, (ranges.labels["range"], given), counted)
+    np.add.at(confusion, (ranges.labels["range"], given), 1)
     if "stage" not in answers:
         return confusion, None
     chances = softmax(answers["stage"], axis=1)
     exact = [stage_within(row, index) for row, index in zip(chances, given[stages.rows], strict=True)]
     right = np.take(STAGES, stages.labels["stage"]) == exact
-    return confusion, float(right[counted[stages.rows]].mean())
+    return confusion, float(right.mean())
 
 
 def _calibrated_apart(scores: Scores, question: Question, term: str, folds: Labels) -> Scores:

@@ -18,11 +18,12 @@ from napari_mfish.runtime import Progress, silent
 Features = NDArray[np.float32]
 """(image, feature)."""
 
-NETWORK = SHIPPED / "features.onnx"
+# Users' models point into these networks' features: append a network, but never change or drop one.
+NETWORKS = (SHIPPED / "features.onnx", SHIPPED / "distilled.onnx")
 DEFAULT = "network"
 PAPER = "wavelet-mrmr"
 SELECTED = 20  # features that the paper keeps
-FORM_FEATURES = 288  # the network's first features describe form, and the rest the stain
+FORM_FEATURES = 288  # the first of the networks' features ignore the stain
 _BATCH = 16
 _LENET_MAPS = (6, 12)
 
@@ -38,7 +39,8 @@ def wavelet_features(embryos: Sequence[Embryo]) -> Features:
 
 
 def network_features(embryos: Sequence[Embryo]) -> Features:
-    return run_network(NETWORK, network_input(embryo.small for embryo in embryos))[0]
+    images = network_input(embryo.small for embryo in embryos)
+    return np.hstack([run_network(network, images)[0] for network in NETWORKS])
 
 
 def _components(rows: Features, count: int) -> Features:
@@ -85,15 +87,16 @@ def _apply_lenet(pixels: Features, basis: Features) -> Features:
 
 @dataclass(frozen=True)
 class Fitting:
-    """A tier uses the features from `start` to `stop`, and keeps `selected` of them by mRMR, or all.
+    """A tier uses the features from `start` on, and keeps `selected` of them by mRMR, or all.
 
-    It adds `shrinkage` times their mean variance to the diagonal of the covariance.
+    It adds `shrinkage` times their mean variance to the diagonal of the covariance. With `by_stage`, the
+    range is that of the likeliest exact stage, if the training images all have one.
     """
 
     selected: int | None = None
     shrinkage: float = 1e-6
     start: int = 0
-    stop: int | None = None
+    by_stage: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ _ALL = Fitting(shrinkage=0.1)  # with more features than images, LDA needs shrin
 FEATURE_SETS = {
     DEFAULT: FeatureSet(
         network_features,
-        for_stages=Fitting(shrinkage=0.5, stop=FORM_FEATURES),
+        for_stages=Fitting(shrinkage=2, by_stage=True),
         for_terms=Fitting(shrinkage=5, start=FORM_FEATURES),
     ),
     PAPER: FeatureSet(wavelet_features, _MRMR, _MRMR),

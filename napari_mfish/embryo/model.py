@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from napari_mfish.embryo import features
 from napari_mfish.embryo.align import Embryo
-from napari_mfish.embryo.discriminant import UNSEEN, Discriminant
+from napari_mfish.embryo.discriminant import Discriminant
 from napari_mfish.embryo.features import FEATURE_SETS, Features
 from napari_mfish.embryo.files import SHIPPED, replacing
 from napari_mfish.embryo.fingerprints import BYTES, Fingerprints
@@ -57,9 +58,7 @@ class Model:
 
     @property
     def known_ranges(self) -> tuple[str, ...]:
-        return tuple(
-            name for name, offset in zip(RANGES, self.ranges.offsets, strict=True) if offset > UNSEEN
-        )
+        return tuple(name for name, known in zip(RANGES, self.ranges.known, strict=True) if known)
 
     def features_of(self, embryos: Sequence[Embryo], progress: Progress = silent) -> Features:
         chosen = FEATURE_SETS[self.feature_set]
@@ -73,7 +72,7 @@ def save_model(model: Model, path: Path) -> None:
     description = {
         "format": FORMAT,
         "features": model.feature_set,
-        "network": _network_checksum(model.feature_set),
+        "network": _network_checksums(model.feature_set)[-1],
         "accuracy": model.accuracy,
         "genes": sorted(model.genes),
         "terms": [[term.name, term.stage_range, term.images, term.auc] for term in model.terms],
@@ -83,7 +82,7 @@ def save_model(model: Model, path: Path) -> None:
     tiers |= {f"term{index}": term.classifier for index, term in enumerate(model.terms)}
     for name, tier in tiers.items():
         if tier is not None:
-            arrays |= {f"{name}.{part}": values for part, values in vars(tier).items()}
+            arrays |= {f"{name}.{part}": values for part, values in vars(tier).items() if values is not None}
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, description=np.bytes_(json.dumps(description)), **arrays)
 
@@ -117,11 +116,12 @@ def _model_in(arrays: Any) -> Model:
     description = json.loads(arrays["description"].item())
     if description["format"] != FORMAT:
         raise InputError(f"a model of format {description['format']}. Update napari-mfish to open it.")
-    if description["network"] != _network_checksum(description["features"]):
-        raise InputError("trained on another version's network features. Train it again from its table.")
+    if description["network"] not in _network_checksums(description["features"]):
+        raise InputError("trained on networks that this version lacks. Update napari-mfish to open it.")
 
     def tier(name: str) -> Discriminant:
-        return Discriminant(arrays[f"{name}.columns"], arrays[f"{name}.weights"], arrays[f"{name}.offsets"])
+        columns, weights, offsets = (arrays[f"{name}.{part}"] for part in ("columns", "weights", "offsets"))
+        return Discriminant(columns, weights, offsets, arrays.get(f"{name}.groups"))
 
     return Model(
         description["features"],
@@ -149,7 +149,9 @@ def _checked(model: Model) -> Model:
 
 
 @cache
-def _network_checksum(feature_set: str) -> str:
-    return (
-        hashlib.sha256(features.NETWORK.read_bytes()).hexdigest() if feature_set == features.DEFAULT else ""
-    )
+def _network_checksums(feature_set: str) -> list[str]:
+    """Of the first network, the first two, and so on: a model needs only those that it was trained on."""
+    if feature_set != features.DEFAULT:
+        return [""]
+    contents = accumulate(network.read_bytes() for network in features.NETWORKS)
+    return [hashlib.sha256(content).hexdigest() for content in contents]

@@ -11,20 +11,30 @@ from napari_mfish.embryo.discriminant import Discriminant, Labels, Scores, fit_l
 from napari_mfish.embryo.examples import CURATORS_MARKS, Example, TrainingSet
 from napari_mfish.embryo.features import Features, FeatureSet
 from napari_mfish.embryo.fingerprints import fingerprints, matches
-from napari_mfish.embryo.stages import RANGES, STAGES
+from napari_mfish.embryo.stages import RANGES, STAGES, range_of
 from napari_mfish.runtime import Progress, silent
 
 FEWEST_EITHER_WAY = 3  # images with a term, and without it, below which nothing can be learnt
+_RANGE_OF_STAGE = np.array([RANGES.index(range_of(stage)) for stage in STAGES])
 
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """The images `rows`, and one labelling of them in `classes` classes for each of `names`."""
+    """The images `rows`, and one labelling of them in `classes` classes for each of `names`.
+
+    The question of the range also has the images' exact `stages`, where those could answer it.
+    """
 
     rows: NDArray[np.intp]
     classes: int
     labels: dict[str, Labels]
     stage_range: str = ""
+    stages: Labels | None = None
+
+    def among(self, kept: NDArray[np.bool_]) -> "Question":
+        labels = {name: values[kept] for name, values in self.labels.items()}
+        stages = None if self.stages is None else self.stages[kept]
+        return replace(self, rows=self.rows[kept], labels=labels, stages=stages)
 
 
 Answers = dict[str, Scores]
@@ -33,7 +43,9 @@ Answers = dict[str, Scores]
 
 def range_question(examples: Sequence[Example]) -> Question:
     labels = np.array([RANGES.index(example.stage_range) for example in examples])
-    return Question(np.arange(len(examples)), len(RANGES), {"range": labels})
+    stages = np.array([STAGES.index(one.stage) for one in examples if one.stage is not None], np.intp)
+    usable = len(stages) == len(labels) and set(_RANGE_OF_STAGE[stages]) == set(labels)
+    return Question(np.arange(len(labels)), len(RANGES), {"range": labels}, stages=stages if usable else None)
 
 
 def stage_question(examples: Sequence[Example]) -> Question:
@@ -79,8 +91,12 @@ def fit_question(features: Features, question: Question, chosen: FeatureSet) -> 
     if not question.labels:
         return {}
     fitting = chosen.for_terms if question.stage_range else chosen.for_stages
-    own = features[question.rows, fitting.start : fitting.stop]
-    if fitting.selected is None:
+    own = features[question.rows, fitting.start :]
+    if fitting.by_stage and question.stages is not None:
+        # A range holds embryos of very different form, so one centre for it would misplace its borders.
+        (tier,) = fit_lda(own, [question.stages], len(STAGES), fitting.shrinkage)
+        tiers = [replace(tier, groups=_RANGE_OF_STAGE)]
+    elif fitting.selected is None:
         tiers = fit_lda(own, list(question.labels.values()), question.classes, fitting.shrinkage)
     else:
         from napari_mfish.embryo.mrmr import Selector  # numba is slow to import, and annotating needs none
@@ -117,8 +133,6 @@ def answer_held_out(
             progress((done + index / len(questions)) / len(numbers), "Testing on genes left out")
             tested = folds[question.rows] == fold
             if tested.any() and not tested.all():
-                labels = {name: values[~tested] for name, values in question.labels.items()}
-                rest = replace(question, rows=question.rows[~tested], labels=labels)
-                for name, tier in fit_question(features, rest, chosen).items():
+                for name, tier in fit_question(features, question.among(~tested), chosen).items():
                     scores[name][tested] = tier.scores(features[question.rows[tested]])
     return answers

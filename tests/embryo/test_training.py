@@ -55,10 +55,24 @@ def test_a_model_of_some_ranges_says_so(simulated):
     assert {reading.likeliest for reading in annotate(simulated.embryos, model)} == {"4-6", "13-16"}
 
 
+def test_the_range_follows_the_stage_only_where_the_stages_can_tell_it(simulated):
+    assert train(simulated).ranges.groups is not None
+    one_unstaged = (replace(simulated.examples[0], stage=None), *simulated.examples[1:])
+    no_stage_3 = tuple(replace(one, stage=max(one.stage, 4)) for one in simulated.examples)
+    for examples in (one_unstaged, no_stage_3):
+        model = train(replace(simulated, examples=examples))
+        assert (model.ranges.groups, model_cautions(model)) == (None, ())
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         ({"description": np.bytes_(json.dumps({"format": 2}))}, "format 2"),
+        (
+            {"description": np.bytes_(json.dumps({"format": 1, "features": "network", "network": "0"}))},
+            "lacks",
+        ),
+        ({"ranges.groups": np.arange(4)}, "damaged"),
         ({"basis": np.array([{}], object)}, "not an embryo model"),
         ({"ranges.columns": np.arange(20) + 10**6}, "damaged"),
         ({"ranges.offsets": np.full(6, np.nan)}, "damaged"),

@@ -6,6 +6,7 @@ from PIL import Image
 from qtpy.QtCore import QPoint, Qt, QTimer
 from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton, QSlider
 
+from napari_mfish.embryo.align import align
 from napari_mfish.embryo.examples import read_examples
 from napari_mfish.embryo.model import load_model
 from napari_mfish.gui.embryo.panel import EmbryoPanel
@@ -110,7 +111,9 @@ def test_a_drawn_outline_picks_one_embryo_from_a_field(driver):
     assert outline.mode == "add_polygon"
     outline.add_ellipses(tilted_box())
     driver.settle()
-    assert driver.current.staging.buttons["13-16"].isChecked()
+    assert driver.current.staging.isEnabled()
+    driver.click(driver.current.mirror)  # an ellipse hides the outline that tells head from tail
+    assert np.corrcoef(driver.current.shown.embryo.small.ravel(), align(frame).small.ravel())[0, 1] > 0.7
 
 
 def tilted_box():

@@ -68,5 +68,9 @@ def replacing_file(path: Path) -> Iterator[Path]:
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+    except OSError as error:
+        raise OSError(
+            error.errno, error.strerror, str(path)
+        ) from error  # the draft's name would mean nothing
     finally:
         draft.unlink(missing_ok=True)

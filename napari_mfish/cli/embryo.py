@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from napari_mfish.cli.options import Jobs, Scheduler
 from napari_mfish.cli.terminal import progress_bar
 from napari_mfish.errors import InputError
 
@@ -38,20 +39,23 @@ def annotate(
     check: Annotated[
         Path | None, typer.Option(help="A table of existing annotations: list the likely missing or wrong.")
     ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Give each image a stage range, a stage and anatomy terms, surest first."""
+    """Give each image a stage range, a stage and anatomy terms, surest first. Run it again to resume."""
     from napari_mfish.embryo.annotate import THRESHOLD
-    from napari_mfish.embryo.examples import Example, read_examples
-    from napari_mfish.embryo.folder import annotate_files, pair_up, ranked, write_annotations
-    from napari_mfish.embryo.images import find_images
-    from napari_mfish.embryo.model import load_model
+    from napari_mfish.embryo.batch import Job, annotate_into_table
+    from napari_mfish.embryo.examples import read_examples
+    from napari_mfish.embryo.folder import pair_up
+    from napari_mfish.embryo.images import absolute, find_images
+    from napari_mfish.embryo.model import SHIPPED_MODELS
     from napari_mfish.embryo.stages import parse_range
 
     images = find_images(paths)
     if not images:
         raise InputError(f"No JPEG, PNG, TIFF or BMP image in {', '.join(map(str, paths))}.")
     _check_output(out, [*images, Path(model), *([check] if check else [])])
-    loaded, existing = load_model(model), None
+    existing = None
     given = parse_range(stage_range) if stage_range else None
     threshold = THRESHOLD if threshold is None else threshold
     if check:
@@ -60,16 +64,17 @@ def annotate(
         existing = pair_up(images, examples)
         if not existing:
             raise InputError(f"{check}: no usable row names one of these images.")
+    source = model if model in SHIPPED_MODELS else str(Path(model).resolve())
+    job = Job(absolute(out), source, given, threshold, existing, tuple(images))
     with progress_bar() as progress:
-        entries = annotate_files([Example(image, stage_range=given) for image in images], loaded, progress)
-    write_annotations(out, ranked(entries, threshold), loaded, threshold=threshold, existing=existing)
-    _warn(entry.notes[0] for entry in entries if entry.embryo is None)
-    _warn(f"{entry.known.image}: {entry.notes[0]}" for entry in entries if entry.embryo and not entry.reading)
-    done = [entry for entry in entries if entry.reading]
-    typer.echo(f"Annotated {len(done):,} of {len(entries):,} images: {out}")
-    if cautioned := sum(bool(entry.notes) for entry in done):
+        lines = annotate_into_table(job, jobs, scheduler, progress)
+    _warn(line.notes[0] for line in lines if not line.readable)
+    _warn(f"{line.image}: {line.notes[0]}" for line in lines if line.readable and not line.annotated)
+    done = [line for line in lines if line.annotated]
+    typer.echo(f"Annotated {len(done):,} of {len(lines):,} images: {out}")
+    if cautioned := sum(bool(line.notes) for line in done):
         typer.echo(f"Read the column 'note' for {cautioned:,} of them.")
-    if any(entry.embryo is None for entry in entries):
+    if not all(line.readable for line in lines):
         raise typer.Exit(1)
 
 

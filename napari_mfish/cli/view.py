@@ -28,10 +28,11 @@ def view(
 
 def _classify_sample() -> None:
     from napari_mfish.analysis import analyse
-    from napari_mfish.io.results import write_result
+    from napari_mfish.io.results import holds_work, write_result
     from napari_mfish.samples.spread import built_in_sample
 
     typer.echo("There is no display, so the simulated sample is analysed here.")
     result, folder = analyse(built_in_sample().spread), Path("out", "sample").resolve()
-    write_result(result, folder)
+    if not holds_work(folder):
+        write_result(result, folder)
     typer.echo(f"{result.iscn}\nThe pictures are {folder / 'preview.png'} and {folder / 'karyogram.png'}.")

@@ -1,25 +1,20 @@
 """Where the shipped models lie, and writing a file whole or not at all."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from napari_mfish.errors import InputError
+from napari_mfish.saving import replacing_file
 
 SHIPPED = Path(__file__).parent / "shipped"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` once the block has ended well."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    """`replacing_file`, with a failure as a message that the panel and the commands show."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing_file(path) as draft:
             yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: could not be written ({error.strerror}).") from error

@@ -1,7 +1,7 @@
 """Annotating many files: the paper's ranked table, and checking it against existing annotations."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,8 +60,7 @@ class Doubts:
 
 def annotate_files(files: Sequence[Example], model: Model, progress: Progress = silent) -> list[Entry]:
     """An entry for each file, in order. One that cannot be read gets a note, and the rest are done."""
-    if len(files) > MOST_EXAMPLES:
-        raise InputError(f"{len(files):,} images are more than the {MOST_EXAMPLES:,} of one run.")
+    check_count(files)
     entries = []
     for start in range(0, len(files), _BATCH):
         batch, embryos, failures = files[start : start + _BATCH], {}, {}
@@ -80,15 +79,18 @@ def annotate_files(files: Sequence[Example], model: Model, progress: Progress = 
     return entries
 
 
+def check_count(files: Sized) -> None:
+    if len(files) > MOST_EXAMPLES:
+        raise InputError(f"{len(files):,} images are more than the {MOST_EXAMPLES:,} of one run.")
+
+
 def entry_of(known: Example, embryo: Embryo, reading: Reading | None, model: Model) -> Entry:
     return Entry(known, embryo, reading, embryo.notes + (model_cautions(model) if reading else ()))
 
 
-def ranked(entries: Sequence[Entry], threshold: float = THRESHOLD) -> list[Entry]:
-    """The surest annotations first."""
-    return sorted(
-        entries, key=lambda entry: -entry.annotation.rankscore(threshold) if entry.annotation else 1
-    )
+def rank(entry: Entry, threshold: float = THRESHOLD) -> float:
+    """Least for the surest annotation."""
+    return -entry.annotation.rankscore(threshold) if entry.annotation else 1
 
 
 def pair_up(images: Sequence[Path], existing: Sequence[Example]) -> dict[Path, Example]:
@@ -128,21 +130,31 @@ def write_annotations(
     existing: dict[Path, Example] | None = None,
 ) -> None:
     """Write a row an image, with a column `p:<term>` for each term that the model knows."""
-    names = sorted({term.name for term in model.terms}, key=str.casefold)
-    rows = []
-    for entry in entries:
-        answer = entry.annotation
-        row: list[Cell] = [image_cell(entry.known.image, path)]
-        if answer is None:
-            row += [None] * 5
-        else:
-            row += [answer.stage_range, round(answer.confidence, 4), entry.stage]
-            row += [round(answer.rankscore(threshold), 4), "|".join(entry.terms(threshold))]
-        row.append(" ".join(entry.notes))
-        if existing is not None:
-            row += doubts(entry, existing.get(entry.known.image), model, threshold).cells
-        confidences = answer.term_confidences if answer else {}
-        rows.append(row + [round(confidences[name], 6) if name in confidences else None for name in names])
-    columns = [*COLUMNS, *(() if existing is None else DOUBT_COLUMNS), *(f"p:{name}" for name in names)]
+    rows = (table_row(entry, path, model, threshold, existing) for entry in entries)
     with replacing(path) as draft:
-        write_table(draft, columns, rows)
+        write_table(draft, table_columns(model, existing), rows)
+
+
+def table_columns(model: Model, existing: dict[Path, Example] | None) -> list[str]:
+    return [*COLUMNS, *(() if existing is None else DOUBT_COLUMNS), *(f"p:{name}" for name in _terms(model))]
+
+
+def table_row(
+    entry: Entry, table: Path, model: Model, threshold: float, existing: dict[Path, Example] | None
+) -> list[Cell]:
+    answer = entry.annotation
+    row: list[Cell] = [image_cell(entry.known.image, table)]
+    if answer is None:
+        row += [None] * 5
+    else:
+        row += [answer.stage_range, round(answer.confidence, 4), entry.stage]
+        row += [round(answer.rankscore(threshold), 4), "|".join(entry.terms(threshold))]
+    row.append(" ".join(entry.notes))
+    if existing is not None:
+        row += doubts(entry, existing.get(entry.known.image), model, threshold).cells
+    confidences = answer.term_confidences if answer else {}
+    return row + [round(confidences[name], 6) if name in confidences else None for name in _terms(model)]
+
+
+def _terms(model: Model) -> list[str]:
+    return sorted({term.name for term in model.terms}, key=str.casefold)

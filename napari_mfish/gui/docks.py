@@ -1,8 +1,15 @@
-"""napari's canvas, and a dock of our own under it."""
+"""Where the panels meet napari's window."""
+
+from typing import Any
 
 import napari
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QDockWidget, QWidget
+
+
+def unwrapped(handed: Any) -> Any:
+    """napari wraps what it hands to a plugin, and all that is reached from it, which hides its identity."""
+    return getattr(handed, "__wrapped__", handed)
 
 
 def canvas_of(viewer: napari.Viewer) -> QWidget:

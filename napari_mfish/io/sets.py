@@ -18,7 +18,7 @@ _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _MOST_WORDS = 4  # in a fluor's name
 _NUMBERED = re.compile(r"(?<![^\W\d_])(channel|ch|c|w)[ _-]?(\d{1,2})(?!\d)", re.IGNORECASE)
 _NUMBER = r"(?i:channel|ch|w)[ _-]?\d{1,2}"
-_LAST_NUMBER = re.compile(r"(?<=[ _.-])\d{1,2}$|\d$")
+_LAST_NUMBER = re.compile(r"(?<=[ _.-])\d{1,2}$|(?<!\d)\d$")
 _SLICE = re.compile(r"[ _-]z\d+(?![^\W_])", re.IGNORECASE)
 _NO_PLANE = re.compile(
     r"[ _.-](merged?|overlay|composite|rgb|colou?r|preview|thumb\w*|mask|labels|truth|karyo\w*)$",
@@ -107,6 +107,8 @@ def _is_set(members: dict[Path, _Reading], is_plane: Callable[[Path, bool], bool
     if reading.scheme == "number":
         numbers = sorted(map(_number, planes))
         return 3 < len(planes) <= 16 and numbers[0] <= 2 and is_plane(first, False)
+    if reading.scheme == "letter" and all(file.stem[-1].isdecimal() for file in members):
+        return False  # pictures that are merely numbered
     certain = reading.scheme == "channel" or (DAPI.name in planes and len(planes) > 2)
     return (certain and reading.scheme != "channel") or is_plane(first, certain)
 

@@ -10,11 +10,13 @@ from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import ploidy
+from napari_mfish.spread.segments import BORROWED
 from napari_mfish.words import counted
 
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
+_DICENTRIC_AT_MOST = 0.85  # two chromosomes that touch end to end look the same
 _TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many in a cell with many findings
 _MANY_DOUBTS, _MANY_FINDINGS = 8, 12
 
@@ -139,6 +141,8 @@ class Cell:
             if change is None:
                 continue
             sure = chromosome.shortened if change.kind == "del" else chromosome.confidence
+            if change.kind == "dic" and not chromosome.confirmed:
+                sure = min(sure, _DICENTRIC_AT_MOST)
             finding = Finding(change, (index,), sure)
             if change.kind == "ins":
                 donors.add(Change("del", change.names[1:]))
@@ -147,7 +151,8 @@ class Cell:
                 other = next((i for i in partners if findings[i].change.names != change.names), None)
                 if other is not None:
                     partners.remove(other)
-                    either = 1 - (1 - sure) * (1 - findings[other].confidence)
+                    weaker, stronger = sorted((sure, findings[other].confidence))
+                    either = 1 - (1 - stronger) * (1 - weaker * (weaker > BORROWED + 1e-6))
                     findings[other] = Finding(change.parts[0], (*findings[other].chromosomes, index), either)
                     continue
                 partners.append(len(findings))

@@ -18,6 +18,8 @@ from napari_mfish.spread.scale import WIDTH
 _SWITCH_COST = 1.0  # one cross-section that is wrong in one fluor
 _BELIEVED = 0.5
 _RECIPROCAL = 2.0  # in log odds
+BORROWED = 0.7
+"""The most confidence that one half of an exchange can owe to the other."""
 _WIDEST_FLARE = 0.8  # widths
 
 
@@ -146,9 +148,9 @@ def _judged(
         "host_misfit": min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
         "noise": profile.noise,
     }
-    odds = log_odds("segment", signs) + _RECIPROCAL * (
-        len(sides) == 1 and (host.kind, stretch.kind) in wanted
-    )
+    odds = log_odds("segment", signs)
+    if len(sides) == 1 and (host.kind, stretch.kind) in wanted:
+        odds = max(odds, min(odds + _RECIPROCAL, logit(BORROWED)))
     return replace(stretch, confidence=float(expit(odds)), signs=signs)
 
 

@@ -7,6 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from napari_mfish.cli.embryo import app
+from napari_mfish.embryo import batch
 from napari_mfish.errors import InputError
 from napari_mfish.samples.embryo import simulate_collection, simulate_micrograph
 
@@ -101,3 +102,28 @@ def test_an_input_is_never_overwritten(table):
 def test_help_imports_nothing_heavy():
     code = "import sys, napari_mfish.cli.embryo; print({'cv2', 'scipy', 'numba', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_stopped_run_goes_on_and_other_processes_give_the_same_table(table, tmp_path, monkeypatch):
+    job = batch.Job(
+        tmp_path / "out.csv", "default", None, 0.6, None, tuple(sorted(table.parent.glob("*.png")))
+    )
+    batch.annotate_into_table(job)
+    whole, steps = rows_of(job.out), []
+    job.out.unlink()
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        batch.annotate_into_table(job, progress=stop)
+    assert not job.out.exists()
+    batch.annotate_into_table(job, progress=lambda _, step: steps.append(step))
+    assert (rows_of(job.out), steps) == (whole, ["Annotated 72 of 72"])
+    assert list(tmp_path.iterdir()) == [job.out]
+
+    monkeypatch.setattr(batch, "_WORTH_A_PROCESS", 30)
+    batch.annotate_into_table(job, jobs=2)
+    assert [(row["image"], row["terms"]) for row in rows_of(job.out)] == [
+        (r["image"], r["terms"]) for r in whole
+    ]

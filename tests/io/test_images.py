@@ -284,6 +284,8 @@ def test_numbered_spreads_and_look_alike_sets_are_kept_apart(sample, stack, save
     for name in ("cell1", "cell10", "cell1_2"):
         for fluor in ("DAPI", "FITC", "Cy5", "Cy5.5", "our dye"):
             (tmp_path / f"{name}_{fluor}.png").touch()
+    for number in range(10):
+        (tmp_path / f"insitu100{number}.png").touch()
     save_planes(sample, tmp_path, "S0532")
     (tmp_path / "loop").symlink_to(tmp_path)
     found = {source.name: len(source.files) for source in find_spreads([tmp_path, tmp_path / "S0532K.tif"])}

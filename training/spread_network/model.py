@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
+
+from training.onnx_export import save_at_half_precision
 
 SHAPE_MAPS = 4  # chromosome, overlap, contact and centromere
 
@@ -96,11 +96,4 @@ def export(network: SpreadNetwork, path: Path) -> None:
         dynamic_axes=sizes,
         dynamo=False,
     )
-    model = onnx.load(path)
-    for weight in model.graph.initializer:
-        values, name = numpy_helper.to_array(weight), weight.name
-        if values.dtype == np.float32 and values.ndim == 4:
-            weight.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            widen = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
-            model.graph.node.insert(0, widen)
-    onnx.save(model, path)
+    save_at_half_precision(onnx.load(path), path)

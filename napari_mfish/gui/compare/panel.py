@@ -18,7 +18,7 @@ from napari_mfish.gui.compare.judging import Judging
 from napari_mfish.gui.compare.pixel_tab import PixelTab
 from napari_mfish.gui.compare.study_tab import StudyTab
 from napari_mfish.gui.controls import TextTable, button, column, main_button, scrolling, tipped
-from napari_mfish.gui.docks import BottomDock
+from napari_mfish.gui.docks import BottomDock, unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
 from napari_mfish.gui.work import Stages, WorkStatus
@@ -33,8 +33,8 @@ from napari_mfish.spread.steps import Steps
 class ComparePanel(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
-        self._main_dock, main = napari_viewer.window.add_plugin_dock_widget("napari-mfish", "Karyotype")
-        self.main = getattr(main, "__wrapped__", main)
+        window = unwrapped(napari_viewer).window
+        self._main_dock, self.main = window.add_plugin_dock_widget("napari-mfish", "Karyotype")
         self.session, self.status = self.main.session, WorkStatus()
         self.judging: Judging | None = None
         self._cell: OpenCell | None = None
@@ -125,9 +125,7 @@ class ComparePanel(QWidget):
 
     def _join_main_dock(self) -> None:
         if isinstance(dock := self.parentWidget(), QDockWidget):
-            dock.parentWidget().tabifyDockWidget(
-                getattr(self._main_dock, "__wrapped__", self._main_dock), dock
-            )
+            dock.parentWidget().tabifyDockWidget(self._main_dock, dock)
             dock.visibilityChanged.connect(self._follow_dock)
             QTimer.singleShot(0, dock.raise_)  # once the tabs are there
 

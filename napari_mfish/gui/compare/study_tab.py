@@ -27,12 +27,13 @@ class StudyTab(QWidget):
         self.run_button = button("Run the study…", "Choose a folder for the tables and figures.", self._ask)
         self.folder_button = button("Show the folder", "Open it in the file manager.", self._show_folder)
         self.folder_button.hide()
-        self.status, self.picture = WorkStatus(), QLabel()
+        self.status = WorkStatus()
+        self.pictures = {name: QLabel() for name in ("box_plot", "sweep_windows", "sweep_shares")}
         self.status.say(_ABOUT)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.addLayout(row(self.sweeps, self.run_button))
-        for widget in (self.status, self.picture, self.folder_button):
+        for widget in (self.status, self.folder_button, *self.pictures.values()):
             layout.addWidget(widget)
         layout.addStretch()
 
@@ -52,10 +53,10 @@ class StudyTab(QWidget):
         def show(words: str) -> None:
             self._out = out
             self.status.say(words)
-            plot = QPixmap(str(out / "box_plot.png"))
-            self.picture.setPixmap(
-                plot.scaledToWidth(self.width() - 24, Qt.TransformationMode.SmoothTransformation)
-            )
+            for name, picture in self.pictures.items():
+                plot = QPixmap(str(out / f"{name}.png"))
+                smoothly = Qt.TransformationMode.SmoothTransformation
+                picture.setPixmap(plot if plot.isNull() else plot.scaledToWidth(self.width() - 24, smoothly))
             self.folder_button.show()
 
         self.status.run(work, show)

@@ -22,11 +22,11 @@ from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import range_of
 from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, pixmap, row
-from napari_mfish.gui.embryo.controls import CAUTION_COLOUR, in_colour
+from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
-from napari_mfish.gui.work import WorkStatus, plain_label
+from napari_mfish.gui.work import WorkStatus, plain_label, warning_label
 from napari_mfish.runtime import Progress
 
 _PREVIEW = (96, 240)
@@ -57,8 +57,7 @@ class CurrentEmbryo(QWidget):
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.picture.setFixedHeight(_PREVIEW[0])
         self.picture.setToolTip("The aligned embryo: anterior should be left, and dorsal up.")
-        self.title, self.notes = plain_label(), plain_label()
-        self.notes.setStyleSheet(f"color: {CAUTION_COLOUR};")
+        self.title, self.notes = plain_label(), warning_label()
         self.staging, self.terms = StagingView(), TermsView()
         self.mirror = button("Flip ↔", "Swap anterior and posterior.", lambda: self._flip(Flip.LEFT_RIGHT))
         self.invert = button("Flip ↕", "Swap dorsal and ventral.", lambda: self._flip(Flip.UP_DOWN))

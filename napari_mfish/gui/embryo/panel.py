@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtCore import QSize, Qt
+from qtpy.QtCore import QSize
 from qtpy.QtWidgets import QFileDialog, QTabWidget, QVBoxLayout, QWidget
 
 from napari_mfish.embryo.corrections import Corrections
@@ -13,7 +13,8 @@ from napari_mfish.embryo.examples import Example
 from napari_mfish.embryo.folder import Entry, annotate_files
 from napari_mfish.embryo.images import SUFFIXES, find_images
 from napari_mfish.errors import InputError
-from napari_mfish.gui.controls import button, row
+from napari_mfish.gui.controls import button, main_button, row
+from napari_mfish.gui.docks import BottomDock, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
@@ -26,14 +27,14 @@ class EmbryoPanel(QWidget):
 
     def __init__(self, napari_viewer: Any) -> None:
         super().__init__()
-        self._viewer = napari_viewer
-        self._dock: Any = None
+        viewer = unwrapped(napari_viewer)
         self.status = WorkStatus()  # for folders and training, which looking at an embryo must not cancel
         self.corrections = Corrections()
         self.models = ModelsView(self.status, self._training_examples)
-        self.current = CurrentEmbryo(napari_viewer, self.corrections, lambda: self.models.model)
+        self.current = CurrentEmbryo(viewer, self.corrections, lambda: self.models.model)
         self.table = FolderTable(self.status)
-        self.annotate_button = button(
+        self._dock = BottomDock(viewer, self, self.table, "Ranked embryos", 0.4)
+        self.annotate_button = main_button(
             "Annotate", "Stage and annotate the selected image layer.", self.current.open_layer
         )
         self.open_buttons = (
@@ -48,7 +49,8 @@ class EmbryoPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 0)
         layout.setSpacing(4)
-        layout.addLayout(row(self.annotate_button, *self.open_buttons))
+        layout.addLayout(row(*self.open_buttons))
+        layout.addWidget(self.annotate_button)
         layout.addWidget(self.tabs, stretch=1)
         for status in (self.current.status, self.status):
             layout.addWidget(status)
@@ -58,10 +60,9 @@ class EmbryoPanel(QWidget):
         self.current.terms.threshold_changed.connect(self._set_threshold)
         self.table.image_chosen.connect(self.current.open_file)
         self.models.model_changed.connect(self._use_model)
-        try:
+        with self.status.reporting():
             self.corrections.load()
-        except InputError as error:
-            self.status.say(str(error))
+        self.setMinimumHeight(200)
 
     def sizeHint(self) -> QSize:
         """As narrow as the controls allow, which leaves the room to the canvas and the table."""
@@ -85,7 +86,7 @@ class EmbryoPanel(QWidget):
                 [replace(one, known=self.corrections.of(one.known.image)) for one in entries], model
             )
             if len(entries) > 1:
-                self._dock_table()
+                self._dock.show()
             if show_first:
                 self.tabs.setCurrentWidget(self.current)
                 self.table.view.selectRow(0)
@@ -94,16 +95,6 @@ class EmbryoPanel(QWidget):
             self.status.say(f"Annotated {done} of {len(entries)} images. {unreadable}")
 
         self.status.run(work, show)
-
-    def _dock_table(self) -> None:
-        if self.table not in self._viewer.window.dock_widgets.values():
-            self._dock = self._viewer.window.add_dock_widget(self.table, name="Ranked embryos", area="bottom")
-            # Under the canvas alone, so that the side panels keep their height on a small screen.
-            window = self._dock.parentWidget()
-            window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
-            window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-            window.resizeDocks([self._dock], [window.height() * 2 // 5], Qt.Orientation.Vertical)
-        self._dock.show()
 
     def _set_busy(self, busy: bool) -> None:
         """One long job at a time: a second would cancel the first."""

@@ -14,6 +14,7 @@ from napari_mfish.gui.controls import collapsible, column, main_button, scrollin
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
+from napari_mfish.gui.docks import unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.channels import ChannelDialog
 from napari_mfish.gui.spread.classify_step import ClassifyStep
@@ -42,8 +43,7 @@ _NO_SPREAD = "Drop an M-FISH image on the viewer, press Open, or choose one unde
 class SpreadPanel(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
-        # napari wraps a plugin's viewer, and with it every layer, which hides their identity.
-        self.viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
+        self.viewer = unwrapped(napari_viewer)
         self.status, self.unsaved = WorkStatus(), warning_label()
         self.session = Session(self, self.viewer, self.status)
         self.cells, self.kits = CellChooser(self.session), KitChooser(self.session)

@@ -9,7 +9,6 @@ from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton, QSlider
 from napari_mfish.embryo.align import align
 from napari_mfish.embryo.examples import read_examples
 from napari_mfish.embryo.model import load_model
-from napari_mfish.gui.embryo.panel import EmbryoPanel
 from napari_mfish.gui.embryo.samples import real_embryos, simulated_embryo
 from napari_mfish.samples.embryo import simulate_collection
 from napari_mfish.tables import read_table
@@ -22,9 +21,9 @@ class Driver:
 
     def __init__(self, viewer, qtbot):
         self.viewer, self.qtbot = viewer, qtbot
-        self.panel = EmbryoPanel(viewer)
+        # As the plugin menu opens it: napari then hands the panel a proxy of the viewer.
+        _, self.panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Embryos")
         self.current = self.panel.current
-        viewer.window.add_dock_widget(self.panel)
 
     def settle(self):
         self.qtbot.waitUntil(lambda: not (self.panel.status.busy or self.current.status.busy), timeout=60_000)

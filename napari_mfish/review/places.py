@@ -11,6 +11,7 @@ from napari_mfish.spread.axis import Points, nearest_steps
 from napari_mfish.spread.pixels import group_rows
 
 _ROW = 1 << 32
+_FEW = 1000  # pixels; between larger sets, trying every pair takes too long
 
 
 def _keys(places: Places) -> NDArray[np.int64]:
@@ -53,6 +54,12 @@ def connected(places: Places) -> list[Places]:
 
 def distances(places: NDArray[np.number], points: NDArray[np.number]) -> Points:
     """From each of `places` to the nearest of `points`."""
+    if places.dtype.kind == points.dtype.kind == "i" and min(len(places), len(points)) > _FEW:
+        both = np.concatenate([places, points])
+        corner, away = both.min(axis=0), np.ones(np.ptp(both, axis=0) + 1, np.uint8)
+        away[tuple((points - corner).T)] = 0
+        image = cv2.distanceTransform(away, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        return image[tuple((places - corner).T)].astype(float)
     own, theirs = np.ascontiguousarray(places, float), np.ascontiguousarray(points, float)
     return np.hypot(*(own - theirs[nearest_steps(own, theirs)]).T)
 

@@ -14,7 +14,7 @@ from scipy.special import logit, softmax
 from napari_mfish.karyotype.centromeres import at_usual_place
 from napari_mfish.karyotype.chromosome import Chromosome, Places, Segment
 from napari_mfish.result import Result
-from napari_mfish.review.places import among, positions
+from napari_mfish.review.places import among, positions, union
 from napari_mfish.spread.axis import Axis, nearest_steps, trace_axis
 from napari_mfish.spread.homologues import Floats, Sizes, ploidy
 from napari_mfish.spread.kit import usual_levels
@@ -141,7 +141,7 @@ class Reader:
         """On the working grid, for whose scale the tracing is made."""
         step = self._readings.width / WIDTH
         coarse = max(step, 1)
-        traced = trace_axis(np.unique((pixels / coarse).astype(np.intp), axis=0))
+        traced = trace_axis(union([(pixels / coarse).astype(np.intp)]))
         points = np.ascontiguousarray((traced.points + 0.5) * coarse - 0.5)
         return Axis(points, nearest_steps(pixels.astype(float), points))
 

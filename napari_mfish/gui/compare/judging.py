@@ -1,50 +1,25 @@
 """A trial's outputs, with what they are judged against."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from napari_mfish.comparison.scores import Confusion, class_places, correct_ratio, judged_pixels, majority
 from napari_mfish.comparison.trial import Output
 from napari_mfish.gui.spread.layer_data import HIGHLIGHTED, RIGHT, WRONG
-from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.mask import Mask
 from napari_mfish.spread.training import Labels
 
 
-@dataclass(frozen=True, eq=False)
 class Judging:
-    """Without a `truth`, the label that most solvers give stands in for it."""
+    """Without a `truth`, the label that most solvers give stands in for it. Make it off the GUI thread."""
 
-    outputs: list[Output]
-    truth: Labels | None
-
-    @property
-    def species(self) -> tuple[ChromosomeClass, ...]:
-        return self.outputs[0].steps.species
-
-    @cached_property
-    def reference(self) -> Labels:
-        return majority([output.labels for output in self.outputs]) if self.truth is None else self.truth
-
-    @cached_property
-    def judged(self) -> Mask:
-        return judged_pixels(self.reference, self.outputs[0].steps.training)
-
-    @cached_property
-    def ratios(self) -> list[float]:
-        return [correct_ratio(o.labels, self.reference, leave_out=o.steps.training) for o in self.outputs]
-
-    @cached_property
-    def confusions(self) -> list[Confusion]:
-        return [Confusion.of(o.labels, self.reference, self.judged, self.species) for o in self.outputs]
-
-    @cached_property
-    def agreement(self) -> list[list[float]]:
-        """For each pair of solvers, the share of the mask to which they give one label."""
-        labels = [output.labels[output.steps.mask] for output in self.outputs]
-        return [[float(np.mean(first == second)) for second in labels] for first in labels]
+    def __init__(self, outputs: list[Output], truth: Labels | None) -> None:
+        self.outputs, self.truth, self.species = outputs, truth, outputs[0].steps.species
+        self.reference = majority([output.labels for output in outputs]) if truth is None else truth
+        self.judged = judged_pixels(self.reference, outputs[0].steps.training)
+        self.ratios = [correct_ratio(o.labels, self.reference, leave_out=o.steps.training) for o in outputs]
+        self.confusions = [Confusion.of(o.labels, self.reference, self.judged, self.species) for o in outputs]
+        # For each pair of solvers, the share of the mask to which they give one label.
+        masked = [output.labels[output.steps.mask] for output in outputs]
+        self.agreement = [[float(np.mean(first == second)) for second in masked] for first in masked]
 
     def title(self, index: int) -> str:
         output = self.outputs[index]
@@ -52,12 +27,12 @@ class Judging:
 
     def errors(self, index: int, highlight: tuple[int, int] | None = None) -> Labels:
         """`highlight` is a cell of the confusion matrix. Its pixels then stand out alone."""
-        labels, places = self.outputs[index].labels, class_places(self.species)
-        marks = (self.judged * RIGHT).astype(np.uint8)
+        true, given = self.reference[self.judged], self.outputs[index].labels[self.judged]
+        marks = np.zeros(self.judged.shape, np.uint8)
         if highlight is None:
-            marks[self.judged & (labels != self.reference)] = WRONG
+            marks[self.judged] = np.where(true == given, RIGHT, WRONG)
         else:
-            marks[
-                self.judged & (places[self.reference] == highlight[0]) & (places[labels] == highlight[1])
-            ] = HIGHLIGHTED
+            places = class_places(self.species)
+            chosen = (places[true] == highlight[0]) & (places[given] == highlight[1])
+            marks[self.judged] = np.where(chosen, HIGHLIGHTED, RIGHT)
         return marks

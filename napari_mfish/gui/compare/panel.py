@@ -50,10 +50,7 @@ class ComparePanel(QWidget):
             self.use,
         )
         self.confusion, self.classes, self.agreement = ConfusionView(), TextTable(), TextTable()
-        self.pixel, self.study = (
-            PixelTab(),
-            StudyTab(self.session, self._new_study),
-        )
+        self.pixel, self.study = PixelTab(), StudyTab(self.session, self._new_study)
         self.tabs = QTabWidget()
         self._lay_out()
         self.solvers.itemSelectionChanged.connect(self._show_solver)
@@ -80,7 +77,7 @@ class ComparePanel(QWidget):
                     steps = Steps(spread, settings, progress=within(progress, 0, 0.4), **layers)
                 return Judging(run_trial(steps, entrants, within(progress, 0.4, 1)), truth)
 
-            self.status.run(work, lambda judging: self._show(judging) if cell is self.session.cell else None)
+            self.status.run(work, partial(self._show, cell))
 
     def use(self) -> None:
         if self.judging and (cell := self._cell):
@@ -136,16 +133,18 @@ class ComparePanel(QWidget):
             self.dock.hide()
             self.session.bring_forward()
 
-    def _show(self, judging: Judging) -> None:
-        self.judging, self._cell, self.confusion.cell, self.grid.point = (
-            judging,
-            self.session.cell,
-            None,
-            None,
-        )
-        self._show_tables()
-        self._show_solver()
-        self._show_grid()
+    def _show(self, cell: OpenCell | None, judging: Judging) -> Stages:
+        if cell is self.session.cell and (workspace := self.session.workspace):
+            workspace.label_layer(Role.ERRORS)
+            yield
+        if cell is self.session.cell:
+            self.judging, self._cell = judging, cell
+            self.confusion.cell = self.grid.point = None
+            self._show_tables()
+            yield
+            self._show_solver()
+            yield
+            self._show_grid()
 
     def _show_grid(self) -> None:
         if not self.dock.shown and self.judging and (workspace := self.session.workspace):
@@ -165,7 +164,8 @@ class ComparePanel(QWidget):
     def _judge_again(self) -> None:
         with self.status.reporting():
             if self.judging:
-                self._show(Judging(self.judging.outputs, self.choices.truth_labels()))
+                outputs, truth = self.judging.outputs, self.choices.truth_labels()
+                self.status.run(lambda _: Judging(outputs, truth), partial(self._show, self._cell))
 
     def _forget(self) -> None:
         if self.judging and self.session.cell is not self._cell:

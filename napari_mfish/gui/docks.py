@@ -1,10 +1,15 @@
 """Where the panels meet napari's window."""
 
+from collections.abc import Callable
 from typing import Any
 
 import napari
-from qtpy.QtCore import Qt
+import numpy as np
+from numpy.typing import NDArray
+from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QDockWidget, QWidget
+
+_GROUP = "napari-mfish group"
 
 
 def unwrapped(handed: Any) -> Any:
@@ -17,8 +22,39 @@ def canvas_of(viewer: napari.Viewer) -> QWidget:
     return viewer.window._qt_viewer
 
 
+def fit_view(viewer: napari.Viewer, corners: NDArray[np.float64]) -> None:
+    """Fill the canvas with these (n, y and x) points of the world."""
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    viewer.scene.camera.center = 0, *(low + high) / 2
+    viewer.scene.camera.zoom = 0.92 * min(viewer.canvas.size / (high - low))
+
+
+def join_tabs(panel: QWidget, follow: Callable[[bool], None]) -> None:
+    """Our panels share a side as tabs, since two do not fit a laptop. `follow` hears whether it is on top."""
+
+    def join() -> None:
+        if isinstance(dock := panel.parentWidget(), QDockWidget):
+            dock.setProperty(_GROUP, "side")
+            for other in _neighbours(dock)[:1]:
+                dock.parentWidget().tabifyDockWidget(other, dock)
+                QTimer.singleShot(0, dock, dock.raise_)  # once the tabs are there
+            dock.visibilityChanged.connect(follow)
+
+    QTimer.singleShot(0, panel, join)  # napari docks it after it is made
+
+
+def _neighbours(dock: QDockWidget) -> list[QDockWidget]:
+    """The other docks of its group that are open and in the window."""
+    return [
+        other
+        for other in dock.parentWidget().findChildren(QDockWidget)
+        if other.property(_GROUP) == dock.property(_GROUP)
+        and not (other is dock or other.isHidden() or other.isFloating())
+    ]
+
+
 class BottomDock:
-    """It takes that `share` of the window's height, and goes when its `owner` does."""
+    """It takes that `share` of the window's height from any other, and goes when its `owner` does."""
 
     def __init__(
         self, viewer: napari.Viewer, owner: QWidget, content: QWidget, name: str, share: float
@@ -45,6 +81,9 @@ class BottomDock:
             )
             self._dock.title.close_button.hide()  # it would destroy the dock, where its neighbour hides it
             self._owner.destroyed.connect(self._dock.deleteLater)
+            self._dock.setProperty(_GROUP, "bottom")
+        for other in _neighbours(self._dock):
+            other.hide()
         window = self._dock.parentWidget()
         window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)

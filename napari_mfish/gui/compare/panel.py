@@ -6,7 +6,7 @@ from functools import partial
 import napari
 import numpy as np
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QDockWidget, QTabWidget, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from napari_mfish.analysis import complete
 from napari_mfish.comparison.study import Study
@@ -18,7 +18,7 @@ from napari_mfish.gui.compare.judging import Judging
 from napari_mfish.gui.compare.pixel_tab import PixelTab
 from napari_mfish.gui.compare.study_tab import StudyTab
 from napari_mfish.gui.controls import TextTable, button, column, main_button, scrolling, tipped
-from napari_mfish.gui.docks import BottomDock, unwrapped
+from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
 from napari_mfish.gui.work import Stages, WorkStatus
@@ -61,7 +61,7 @@ class ComparePanel(QWidget):
         self.session.turned.connect(self._forget)
         self.session.brought_forward.connect(self.dock.hide)
         self._show_tables()
-        QTimer.singleShot(0, self, self._join_main_dock)
+        join_tabs(self, self._follow_dock)
 
     def compare(self) -> None:
         if not (workspace := self.main.need_workspace()):
@@ -120,12 +120,6 @@ class ComparePanel(QWidget):
         layout.addWidget(self.tabs, 1)
         self.setMinimumSize(330, 60)  # or the window would grow, in the moment before the docks are tabbed
 
-    def _join_main_dock(self) -> None:
-        if isinstance(dock := self.parentWidget(), QDockWidget):
-            dock.parentWidget().tabifyDockWidget(self._main_dock, dock)
-            dock.visibilityChanged.connect(self._follow_dock)
-            QTimer.singleShot(0, dock.raise_)  # once the tabs are there
-
     def _follow_dock(self, visible: bool) -> None:
         if visible and self.judging:
             self._show_grid()
@@ -148,7 +142,6 @@ class ComparePanel(QWidget):
 
     def _show_grid(self) -> None:
         if not self.dock.shown and self.judging and (workspace := self.session.workspace):
-            self.main.desk.dock.hide()
             self.dock.show()
             workspace.bring_forward(workspace.label_layer(Role.ERRORS))
             QTimer.singleShot(0, self, partial(workspace.zoom_to, self.judging.judged))

@@ -26,9 +26,9 @@ class Desk(QObject):
         self.dock = BottomDock(session.viewer, panel, self.karyogram, "Karyogram", 0.46)
         self.keys.listen(self.karyogram, self.karyogram.view)
         self.tools.clicked.connect(self.karyogram.view.setFocus)
-        session.brought_forward.connect(self._show_karyogram)
+        session.brought_forward.connect(self.show_dock)
 
-    def _show_karyogram(self) -> None:
-        if not self.dock.shown and (result := self.session.result) and result.cell:
+    def show_dock(self, wanted: bool = True) -> None:
+        if wanted and not self.dock.shown and (result := self.session.result) and result.cell:
             self.dock.show()
             QTimer.singleShot(0, self, self.session.show_whole_spread)  # in the room that is left

@@ -48,7 +48,7 @@ class CurrentEmbryo(QWidget):
 
     def __init__(self, viewer: Any, corrections: Corrections, model: Callable[[], Model]) -> None:
         super().__init__()
-        self._viewer, self._corrections, self._model = viewer, corrections, model
+        self._corrections, self._model = corrections, model
         self.layers = EmbryoLayers(viewer, self._set_outline)
         self.shown: Shown | None = None
         self._name = ""
@@ -145,7 +145,7 @@ class CurrentEmbryo(QWidget):
                 self.layers.follow(layer)
             self.layers.show(shown.embryo)
             if source:
-                self._viewer.reset_view()
+                self.layers.zoom()
             self._refresh()
 
         if source:  # the last image's answer must not stand beside another image, or take its corrections

@@ -14,6 +14,7 @@ from napari_mfish.embryo.images import Pixels, resized
 from napari_mfish.embryo.outline import Kind
 from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
+from napari_mfish.gui.docks import fit_view
 from napari_mfish.gui.embryo.controls import in_colour
 
 ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
@@ -75,6 +76,12 @@ class EmbryoLayers:
         if (evidence := self.find("evidence")) is not None:
             evidence.affine = self._beside()
         self._reselect(selection)
+
+    def zoom(self) -> None:
+        """To the micrograph and the aligned embryo, whatever else the viewer holds."""
+        (rows, columns), (height, width) = self._shape, PICTURE
+        micrograph = self._to_world @ [[0, 0, rows, rows], [0, columns] * 2, [1] * 4]
+        fit_view(self._viewer, np.vstack([micrograph.T, self._beside() @ [height, width, 1]])[:, :2])
 
     def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
         layer, selection = self.find("evidence"), list(self._viewer.layers.selection)

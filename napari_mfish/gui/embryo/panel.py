@@ -14,7 +14,7 @@ from napari_mfish.embryo.folder import Entry, annotate_files
 from napari_mfish.embryo.images import SUFFIXES, find_images
 from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, main_button, row
-from napari_mfish.gui.docks import BottomDock, unwrapped
+from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
@@ -62,7 +62,8 @@ class EmbryoPanel(QWidget):
         self.models.model_changed.connect(self._use_model)
         with self.status.reporting():
             self.corrections.load()
-        self.setMinimumHeight(200)
+        self.setMinimumHeight(60)  # or the window would grow, in the moment before the docks are tabbed
+        join_tabs(self, self._follow_dock)
 
     def sizeHint(self) -> QSize:
         """As narrow as the controls allow, which leaves the room to the canvas and the table."""
@@ -85,8 +86,7 @@ class EmbryoPanel(QWidget):
             self.table.fill(
                 [replace(one, known=self.corrections.of(one.known.image)) for one in entries], model
             )
-            if len(entries) > 1:
-                self._dock.show()
+            self._follow_dock(True)
             if show_first:
                 self.tabs.setCurrentWidget(self.current)
                 self.table.view.selectRow(0)
@@ -95,6 +95,12 @@ class EmbryoPanel(QWidget):
             self.status.say(f"Annotated {done} of {len(entries)} images. {unreadable}")
 
         self.status.run(work, show)
+
+    def _follow_dock(self, visible: bool) -> None:
+        if not visible:
+            self._dock.hide()
+        elif len(self.table.entries) > 1:
+            self._dock.show()
 
     def _set_busy(self, busy: bool) -> None:
         """One long job at a time: a second would cancel the first."""

@@ -14,7 +14,7 @@ from napari_mfish.gui.controls import collapsible, column, main_button, scrollin
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
-from napari_mfish.gui.docks import unwrapped
+from napari_mfish.gui.docks import join_tabs, unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.channels import ChannelDialog
 from napari_mfish.gui.spread.classify_step import ClassifyStep
@@ -77,6 +77,7 @@ class SpreadPanel(QWidget):
         self._drops = Drops(self, self.session)
         self._warn_unsaved("")
         self._say_what_to_do()
+        join_tabs(self, self.desk.show_dock)
 
     @property
     def workspace(self) -> Workspace | None:

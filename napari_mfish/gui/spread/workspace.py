@@ -8,6 +8,7 @@ import numpy as np
 from napari.layers import Layer
 from numpy.typing import NDArray
 
+from napari_mfish.gui.docks import fit_view
 from napari_mfish.gui.spread.layer_data import (
     ERROR_COLOURS,
     KEY,
@@ -167,10 +168,7 @@ class Workspace:
     def zoom_to(self, wanted: Mask) -> None:
         if wanted.any():
             rows, columns = (np.flatnonzero(wanted.any(axis=axis))[[0, -1]] for axis in (1, 0))
-            box = np.transpose([rows, columns]) * self.scale
-            camera = self.viewer.scene.camera
-            camera.center = 0, *box.mean(axis=0)
-            camera.zoom = 0.92 * min(np.divide(self.viewer.canvas.size, box[1] - box[0] + self.scale))
+            fit_view(self.viewer, (np.transpose([rows, columns]) + np.array([[-0.5], [0.5]])) * self.scale)
 
     def set_species(self, species: tuple[ChromosomeClass, ...]) -> None:
         if species != self.species:

@@ -195,3 +195,12 @@ def test_the_window_lives_while_the_real_samples_download(qtbot, monkeypatch):
     monkeypatch.setattr("napari_mfish.gui.embryo.samples.real_embryo_files", download)
     QTimer.singleShot(0, alive.set)
     assert real_embryos() == []
+
+
+def test_beside_the_karyotype_panel_it_is_a_tab(make_napari_viewer, qtbot):
+    window = make_napari_viewer(show=True).window
+    first, second = (
+        window.add_plugin_dock_widget("napari-mfish", name)[0] for name in ("Karyotype", "Embryos")
+    )
+    qtbot.waitUntil(lambda: first.parentWidget().tabifiedDockWidgets(first) == [second])
+    qtbot.waitUntil(lambda: first.visibleRegion().isEmpty() and not second.visibleRegion().isEmpty())

@@ -18,6 +18,8 @@ Task = TypeVar("Task")
 Done = TypeVar("Done")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# loky takes growth since a worker's first task for a leak, though that task may have been a bad file.
+_ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 _PATIENCE = 20  # seconds, for a scheduler to answer
 
 
@@ -56,9 +58,7 @@ class Workers:
                     if not running:
                         return []
                     for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        killed = (
-                            type(future.exception()).__name__ == "KilledWorker"
-                        )  # Dask's word for giving up
+                        killed = type(future.exception()).__name__ == "KilledWorker"  # Dask has given up
                         yield lost(running[future]) if killed else future.result()
                         del running[future]
             except BrokenExecutor:
@@ -77,7 +77,9 @@ def _on_one_core(work: Callable[[Task], Done], task: Task) -> Done:
 def _local_pool(processes: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
     import loky
 
-    pool = loky.ProcessPoolExecutor(processes, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(
+        processes, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD | _ROOM
+    )
     try:
         yield pool, lambda: processes
     finally:

@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 
 from napari_mfish.comparison.trial import Account, Output
 from napari_mfish.spread.fluors import fluor_colours, short_name
+from napari_mfish.spread.genome import class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS, Picture
 
 _INK, _SMALL = "#e1e1e1", 7
@@ -30,7 +31,7 @@ def draw_account(output: Output, account: Account, width: int, height: int, zoom
     """The pixel's values, each class's residual, and the solver's path or window."""
     figure = Figure((width / _DPI, height / _DPI), dpi=zoom * _DPI, facecolor="black")
     explanation, fluors = account.explanation, output.steps.spread.fluors
-    names = {kind.label: kind.name for kind in output.steps.species}
+    names = class_names(output.steps.species)
     grid = figure.add_gridspec(
         3, 1, height_ratios=(1, 1.3, 2), left=0.11, right=0.93, top=0.95, bottom=0.06, hspace=0.62
     )

@@ -11,7 +11,7 @@ from napari_mfish._version import __version__
 from napari_mfish.embryo.examples import Example
 from napari_mfish.embryo.files import replacing
 from napari_mfish.embryo.folder import Entry, annotate_files, check_count, rank, table_columns, table_row
-from napari_mfish.embryo.model import SHIPPED_MODELS, load_model
+from napari_mfish.embryo.model import SHIPPED_MODELS, Model, load_model
 from napari_mfish.runtime import Progress, limit_threads, silent, thread_count
 from napari_mfish.tables import Cell, write_table
 from napari_mfish.workers import Workers
@@ -81,16 +81,17 @@ def _part(job: Job, images: Sequence[Path]) -> Job:
 
 def _annotate(job: Job) -> list[Line]:
     known = [Example(image, stage_range=job.stage_range) for image in job.images]
-    return _lines(job, annotate_files(known, load_model(job.model)))
+    model = load_model(job.model)
+    return _lines(job, model, annotate_files(known, model))
 
 
 def _lost(job: Job) -> list[Line]:
     cause = "its process died, perhaps for want of memory."
-    return _lines(job, [Entry(Example(image), None, None, (f"{image}: {cause}",)) for image in job.images])
+    entries = [Entry(Example(image), None, None, (f"{image}: {cause}",)) for image in job.images]
+    return _lines(job, load_model(job.model), entries)
 
 
-def _lines(job: Job, entries: list[Entry]) -> list[Line]:
-    model = load_model(job.model)
+def _lines(job: Job, model: Model, entries: list[Entry]) -> list[Line]:
     return [
         Line(
             str(entry.known.image),

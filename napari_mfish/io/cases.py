@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
 from napari_mfish.errors import InputError
@@ -15,6 +15,7 @@ from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, silent
 from napari_mfish.saving import current
 from napari_mfish.spread.source import Source
+from napari_mfish.words import numbered
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def by_name(cells: Iterable[Listed]) -> dict[str, Listed]:
     """Namesakes are numbered."""
     named: dict[str, Listed] = {}
     for cell in cells:
-        names = chain([cell.name], (f"{cell.name} ({number})" for number in count(2)))
+        names = (numbered(cell.name, number) for number in count(1))
         named[next(name for name in names if name not in named)] = cell
     return named
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from napari_mfish.errors import InputError
 from napari_mfish.io.results import holds_work, is_vacant, peek_record
 from napari_mfish.spread.source import Source
+from napari_mfish.words import numbered
 
 
 class Folders:
@@ -44,7 +45,7 @@ class Folders:
             if folder not in self._given:
                 self._given.add(folder)
                 return folder
-        names = (name if number == 1 else f"{name} ({number})" for number in self._numbers[name.casefold()])
+        names = (numbered(name, number) for number in self._numbers[name.casefold()])
         free = next(name for name in names if name.casefold() not in self._used)
         self._used.add(free.casefold())
         return self.parent / free

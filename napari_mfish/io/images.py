@@ -18,9 +18,8 @@ from napari_mfish.spread.fluors import (
     DAPI,
     FLUORS,
     IGNORED,
-    find_fluor,
-    is_transmitted,
     is_unnamed,
+    own_spelling,
     unnamed_channel,
 )
 from napari_mfish.spread.source import Source
@@ -146,18 +145,8 @@ def _names(source: Source, stored: Channels) -> list[str]:
             f"{source}: it has {len(stored.names)} channels, but {len(source.channels)} were named."
         )
 
-    def spelled(index: int, name: str) -> str:
-        if name.strip() == IGNORED or is_transmitted(name):
-            return IGNORED
-        return (
-            fluor.name
-            if (fluor := find_fluor(name))
-            else unnamed_channel(index)
-            if is_unnamed(name)
-            else name.strip()
-        )
-
-    names = [spelled(*entry) for entry in enumerate(source.channels or stored.names)]
+    given = source.channels or stored.names
+    names = [own_spelling(name) or unnamed_channel(index) for index, name in enumerate(given)]
     if len(names) - names.count(IGNORED) < FEWEST_CHANNELS:
         raise InputError(
             f"{source}: too few of its channels are fluors. M-FISH needs DAPI and 3 to 15 paints."

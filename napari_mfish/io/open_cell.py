@@ -26,6 +26,7 @@ from napari_mfish.review.history import History
 from napari_mfish.saving import current
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
+from napari_mfish.words import numbered
 
 
 class OpenCell:
@@ -193,5 +194,5 @@ class OpenCell:
 
 
 def _unused(folder: Path) -> Path:
-    names = (f"{folder.name} ({number})" if number > 1 else folder.name for number in count(1))
+    names = (numbered(folder.name, number) for number in count(1))
     return next(path for name in names if not (path := folder.with_name(name)).exists())

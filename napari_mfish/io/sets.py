@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from napari_mfish.io.formats import SUFFIXES
+from napari_mfish.io.formats.scene import FEWEST_CHANNELS, MOST_CHANNELS
 from napari_mfish.spread.fluors import DAPI, FLUORS, find_fluor
 from napari_mfish.spread.source import Source
 
@@ -106,7 +107,7 @@ def _is_set(members: dict[Path, _Reading], is_plane: Callable[[Path, bool], bool
     (first, reading), *_ = members.items()
     if reading.scheme == "number":
         numbers = sorted(map(_number, planes))
-        return 3 < len(planes) <= 16 and numbers[0] <= 2 and is_plane(first, False)
+        return FEWEST_CHANNELS <= len(planes) <= MOST_CHANNELS and numbers[0] <= 2 and is_plane(first, False)
     if reading.scheme == "letter" and all(file.stem[-1].isdecimal() for file in members):
         return False  # pictures that are merely numbered
     certain = reading.scheme == "channel" or (DAPI.name in planes and len(planes) > 2)

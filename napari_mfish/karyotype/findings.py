@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
-from napari_mfish.spread.genome import ChromosomeClass
+from napari_mfish.spread.genome import ChromosomeClass, class_names
 from napari_mfish.spread.homologues import ploidy
 from napari_mfish.spread.segments import BORROWED
 from napari_mfish.words import counted
@@ -45,12 +45,12 @@ class Cell:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        return {kind.label: kind.name for kind in self.species}
+        return class_names(self.species)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         found, unseen = [], [Change("loss", (name,)) for name in self.unseen]
-        for f in self._tally(self._structural):
+        for f in self._tallied:
             if f.change in unseen:
                 unseen.remove(f.change)
             else:
@@ -62,7 +62,7 @@ class Cell:
         normal = (self.names[self.chromosomes[index].label] for index in self._normal)
         sex = "".join(sorted(name for name in normal if name in SEX_CHROMOSOMES))
         changes = tuple(finding.change for finding in self.findings)
-        missing = sum(finding.change.kind == "loss" for finding in self._tally(self._structural))
+        missing = sum(finding.change.kind == "loss" for finding in self._tallied)
         rejected = missing - sum(change.kind == "loss" for change in changes)
         return Karyotype(self._count + rejected, sex, changes)
 
@@ -129,6 +129,10 @@ class Cell:
     def _normal(self) -> list[int]:
         abnormal = {index for finding in self._structural for index in finding.chromosomes}
         return [index for index in range(len(self.chromosomes)) if index not in abnormal]
+
+    @cached_property
+    def _tallied(self) -> list[Finding]:
+        return list(self._tally(self._structural))
 
     @cached_property
     def _structural(self) -> list[Finding]:

@@ -8,6 +8,7 @@ from napari_mfish.karyotype.chromosome import Chromosome, Places
 from napari_mfish.result import Result
 from napari_mfish.review.places import among, union, without
 from napari_mfish.review.rereading import Reader
+from napari_mfish.spread.genome import class_names
 
 _TRIMMED, _DISPLACED = 0.25, 0.6  # shares of a new chromosome that a person has spoken for
 
@@ -36,7 +37,7 @@ def exchange(
 
 def name_of(result: Result, chromosome: Chromosome) -> str:
     """Its class, or the classes of its segments."""
-    names = {kind.label: kind.name for kind in result.species}
+    names = class_names(result.species)
     return "/".join(names[label] for label in chromosome.origins)
 
 

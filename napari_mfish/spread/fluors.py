@@ -89,6 +89,15 @@ def is_transmitted(name: str) -> bool:
     )
 
 
+def own_spelling(name: str) -> str:
+    """Of a channel's name: `IGNORED` for one that is left out or no fluor's, and empty for an unnamed one."""
+    if name.strip() == IGNORED or is_transmitted(name):
+        return IGNORED
+    if fluor := find_fluor(name):
+        return fluor.name
+    return "" if is_unnamed(name) else name.strip()
+
+
 def short_name(name: str) -> str:
     """For the head of a narrow column."""
     return (

@@ -39,3 +39,8 @@ def genome(autosomes: int) -> tuple[ChromosomeClass, ...]:
 
 
 HUMAN = genome(22)
+
+
+def class_names(species: tuple[ChromosomeClass, ...]) -> dict[int, str]:
+    """By label."""
+    return {kind.label: kind.name for kind in species}

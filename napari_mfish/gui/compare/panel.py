@@ -26,6 +26,7 @@ from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within
 from napari_mfish.settings import Settings
+from napari_mfish.spread.genome import class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS
 from napari_mfish.spread.steps import Steps
 
@@ -190,7 +191,7 @@ class ComparePanel(QWidget):
     def _list_solvers(self) -> None:
         if not (judging := self.judging):
             return
-        names = {kind.label: kind.name for kind in judging.species}
+        names = class_names(judging.species)
         rows = [
             [output.entrant.title, f"{ratio:.1%}", f"{1000 * output.seconds:.0f} ms", "", ""]
             for output, ratio in zip(judging.outputs, judging.ratios, strict=True)

@@ -6,6 +6,7 @@ from qtpy.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 from napari_mfish.comparison.trial import Account, Output, account_for
 from napari_mfish.gui.controls import pixmap
 from napari_mfish.gui.work import Runner, plain_label
+from napari_mfish.spread.genome import class_names
 from napari_mfish.spread.palette import Picture
 
 _EMPTY = "Click a pixel in any of the views."
@@ -52,7 +53,7 @@ class PixelTab(QWidget):
             accounts = known or [account for output in outputs if (account := account_for(output, point))]
             if not accounts:
                 return [], "That pixel is outside the mask.", None
-            names = {kind.label: kind.name for kind in outputs[index].steps.species}
+            names = class_names(outputs[index].steps.species)
             atoms = atoms_in_words(accounts[index], names) or "no atoms"
             words = f"Row {point[0]}, column {point[1]}. {outputs[index].entrant.title}: {atoms}"
             return (

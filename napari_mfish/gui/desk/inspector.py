@@ -14,6 +14,7 @@ from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.result import Result
 from napari_mfish.review.rereading import Reader
 from napari_mfish.spread.fluors import fluor_colours, short_name
+from napari_mfish.spread.genome import class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS
 
 _LINE, _DIAGRAM = 14, 40  # px: a row of text, and the column of the segments
@@ -181,7 +182,7 @@ class Inspector(QWidget):
                 painter.drawPolygon(QPolygonF(outline))
 
     def _paint_segments(self, painter: QPainter, chromosome: Chromosome, result: Result) -> None:
-        names, choice = {kind.label: kind.name for kind in result.species}, self._session.choice
+        names, choice = class_names(result.species), self._session.choice
         for segment in chromosome.segments:
             box = QRectF(
                 QPointF(10, self.y_of(segment.start)), QPointF(_DIAGRAM - 6, self.y_of(segment.stop))

@@ -79,9 +79,8 @@ class EmbryoLayers:
 
     def zoom(self) -> None:
         """To the micrograph and the aligned embryo, whatever else the viewer holds."""
-        (rows, columns), (height, width) = self._shape, PICTURE
-        micrograph = self._to_world @ [[0, 0, rows, rows], [0, columns] * 2, [1] * 4]
-        fit_view(self._viewer, np.vstack([micrograph.T, self._beside() @ [height, width, 1]])[:, :2])
+        far = (self._beside() @ [*PICTURE, 1])[:2]
+        fit_view(self._viewer, np.vstack([self._corners(), far]))
 
     def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
         layer, selection = self.find("evidence"), list(self._viewer.layers.selection)
@@ -125,14 +124,15 @@ class EmbryoLayers:
             corners = corners.mean(axis=0) + np.column_stack([np.cos(turn), np.sin(turn)]) @ radii
         self._outline_drawn(corners)
 
+    def _corners(self) -> NDArray[np.float64]:
+        """The micrograph's, as (4, y and x) in the world."""
+        rows, columns = self._shape
+        return (self._to_world[:2] @ [[0, 0, rows, rows], [0, columns] * 2, [1] * 4]).T
+
     def _beside(self) -> NDArray[np.float64]:
         """From the aligned picture to the world: as wide as the micrograph, and under all images."""
-        corners = self._to_world[:2] @ [
-            [0, 0, self._shape[0], self._shape[0]],
-            [0, self._shape[1]] * 2,
-            [1] * 4,
-        ]
-        (_, left), (bottom, right) = corners.min(axis=1), corners.max(axis=1)
+        corners = self._corners()
+        (_, left), (bottom, right) = corners.min(axis=0), corners.max(axis=0)
         bottom = max([bottom, *(layer.extent.world[1][-2] for layer in self._foreign_layers())])
         scale = (right - left) / PICTURE[1]
         return np.array([[scale, 0, bottom + 10 * scale], [0, scale, left], [0, 0, 1]])

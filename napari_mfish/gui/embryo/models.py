@@ -10,7 +10,7 @@ from napari_mfish.embryo import training
 from napari_mfish.embryo.examples import Example, TrainingSet, load_training_set, write_examples
 from napari_mfish.embryo.features import FEATURE_SETS
 from napari_mfish.embryo.model import SUFFIX, Model, load_model, save_model
-from napari_mfish.gui.controls import button, row
+from napari_mfish.gui.controls import button, narrow, row
 from napari_mfish.gui.embryo.controls import TABLES
 from napari_mfish.gui.embryo.table import first_of
 from napari_mfish.gui.work import WorkStatus, plain_label
@@ -27,10 +27,9 @@ class ModelsView(QWidget):
         self._status, self._examples = status, examples
         self._models = [load_model("default"), load_model("paper")]
         self._table = Path("training.csv")
-        self.choice = QComboBox()
+        self.choice = narrow(QComboBox())
         self.choice.addItems(["Default", "The paper's method"])
         self.choice.setMinimumContentsLength(10)
-        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.choice.setToolTip("The model that stages and annotates. The default is much the more accurate.")
         self.choice.currentIndexChanged.connect(self._chosen)
         self.about = plain_label(training.summary(self.model))

@@ -17,9 +17,7 @@ from napari_mfish.spread.fluors import (
     DAPI,
     FLUORS,
     IGNORED,
-    find_fluor,
-    is_transmitted,
-    is_unnamed,
+    own_spelling,
     unnamed_channel,
 )
 from napari_mfish.spread.kit_table import known_kits
@@ -108,14 +106,7 @@ class ChannelDialog(QDialog):
 def _previews(source: Source) -> list[tuple[str, str, Picture]]:
     """For each channel its stored name, what it is taken for so far, and a thumbnail."""
     stored = read_channels(source)
-    guesses = [
-        fluor.name
-        if (fluor := find_fluor(name))
-        else IGNORED
-        if is_transmitted(name)
-        else name * (not is_unnamed(name))
-        for name in stored.names
-    ]
+    guesses = list(map(own_spelling, stored.names))
     if DAPI.name not in guesses and (evident := evident_dapi(stored.planes)) is not None:
         guesses[evident] = DAPI.name
     rows, columns = stored.planes[0].shape

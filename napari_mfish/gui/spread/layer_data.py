@@ -10,7 +10,7 @@ from napari.utils import Colormap, CyclicLabelColormap
 from numpy.typing import ArrayLike
 
 from napari_mfish.spread.fluors import DAPI, fluor_colours
-from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass
+from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass, class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS, contrast_limits
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
@@ -80,7 +80,7 @@ def units_of(pixel_size: tuple[float, float] | None, *, leading: bool = False) -
 
 def class_colours(species: tuple[ChromosomeClass, ...]) -> dict[str, Any]:
     """The options that give a label layer the pseudocolours, and each chromosome's name on hover."""
-    names = {0: "background", **{kind.label: kind.name for kind in species}, OVERLAP: "overlap"}
+    names = {0: "background", **class_names(species), OVERLAP: "overlap"}
     return {
         "colormap": label_colours(PSEUDOCOLOURS),
         "features": pd.DataFrame({"index": list(names), "chromosome": list(names.values())}),

@@ -4,9 +4,9 @@ categories: [Annotation, Segmentation]
 contributions:
   commands:
     - {id: napari-mfish.read, title: Open an M-FISH spread, python_name: "napari_mfish.gui.spread.reader:get_reader"}
-    - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.spread.panel:SpreadPanel"}
-    - {id: napari-mfish.compare, title: Compare solvers, python_name: "napari_mfish.gui.compare.panel:ComparePanel"}
-    - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.embryo.panel:EmbryoPanel"}
+    - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.panels:SpreadPanel"}
+    - {id: napari-mfish.compare, title: Compare solvers, python_name: "napari_mfish.gui.panels:ComparePanel"}
+    - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.panels:EmbryoPanel"}
     - {id: napari-mfish.simulated, title: Simulated spread, python_name: "napari_mfish.gui.spread.samples:simulated_spread"}
     - {id: napari-mfish.vysis_male, title: Vysis spread, python_name: "napari_mfish.gui.spread.samples:vysis_male"}
     - {id: napari-mfish.vysis_translocation, title: Vysis translocation, python_name: "napari_mfish.gui.spread.samples:vysis_translocation"}

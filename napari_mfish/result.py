@@ -108,18 +108,19 @@ class Result:
         labels[tuple(self.review.removed.T)] = 0
         for chromosome in self.chromosomes:
             labels[chromosome.where] = chromosome.pixel_labels
-        labels[self.layers > 1] = OVERLAP
-        labels[self._picked] = self.picks[self._picked]
+        labels.flat[self._crossings] = OVERLAP
+        labels.flat[self._picked] = self.picks.flat[self._picked]
         return labels
 
     @cached_property
     def confidence(self) -> NDArray[np.float32]:
         """From 0 to 1, that a pixel's label is right."""
         sure = self.untidied.confidence.copy() if self.untidied else np.zeros(self.spread.shape, np.float32)
+        sure[tuple(self.review.removed.T)] = 0
         for chromosome in self.chromosomes:
             sure[chromosome.where] = chromosome.pixel_confidence
-        sure[(self.labels == 0) | (self.labels == OVERLAP)] = 0
-        sure[self._picked] = 1
+        sure.flat[self._crossings] = 0
+        sure.flat[self._picked] = 1
         return sure * np.float32(_MISFIT_CONFIDENCE) if self.problems else sure
 
     @cached_property
@@ -183,5 +184,10 @@ class Result:
         return replace(self, review=replace(self.review, **changes))  # type: ignore[arg-type]
 
     @cached_property
-    def _picked(self) -> Mask:
-        return (self.picks > 0) & ~self.settled
+    def _crossings(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.layers > 1)
+
+    @cached_property
+    def _picked(self) -> NDArray[np.intp]:
+        picked = np.flatnonzero(self.picks > 0)
+        return picked[~self.settled.flat[picked]] if len(picked) else picked

@@ -20,17 +20,7 @@ Gesture = Callable[[], object]
 def measure(inputs: Inputs, table: Table) -> None:
     viewer, panel = start_viewer()
     viewer.window.resize(1366, 710)
-    compare, embryos = (
-        viewer.window.add_plugin_dock_widget("napari-mfish", name)[1] for name in ("Compare", "Embryos")
-    )
-    workers = (
-        panel.status,
-        panel.case.background,
-        panel.case.status,
-        compare.status,
-        compare.pixel.runner,
-        embryos.status,
-    )
+    workers = [panel.status, panel.case.background, panel.case.status]
 
     def row(title: str, *gestures: Gesture) -> None:
         times = [
@@ -41,6 +31,10 @@ def measure(inputs: Inputs, table: Table) -> None:
         worst = f", the slowest took {taken.max():.3f} s" * (len(taken) > 1)
         table.row(title, np.median(taken), f"stall {1000 * stalls.max():.0f} ms{worst}")
 
+    dock = partial(viewer.window.add_plugin_dock_widget, "napari-mfish")
+    row("open the other panels", partial(dock, "Compare"), partial(dock, "Embryos"))
+    compare, embryos = dock("Compare")[1], dock("Embryos")[1]
+    workers += compare.status, compare.pixel.runner, embryos.status, embryos.current.status
     for size, slide in inputs.slides.items():
         panel.parentWidget().raise_()
         row(f"open a case, {size}", partial(panel.open, [slide]))
@@ -57,6 +51,8 @@ def measure(inputs: Inputs, table: Table) -> None:
     for size, images in inputs.embryos.items():
         embryos.parentWidget().raise_()
         row(f"annotate {len(images)} embryos, {size}", partial(embryos.open_paths, images))
+    panel.parentWidget().raise_()
+    row("start to draw a region", panel.mask_step.region_button.click)
     viewer.close()
 
 

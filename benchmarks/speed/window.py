@@ -20,13 +20,13 @@ def timed(action: Callable[[], object], busy: Callable[[], bool] = lambda: False
 
     def tick() -> None:
         ticks.append(time.perf_counter())
-        if not busy():
+        if loop.isRunning() and not busy():
             loop.quit()
 
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
-    action()
     timer.start()
+    action()
     loop.exec()
     timer.stop()
     QApplication.processEvents()

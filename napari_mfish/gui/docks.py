@@ -1,13 +1,19 @@
 """Where the panels meet napari's window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import napari
 import numpy as np
+from napari.layers import Layer
 from numpy.typing import NDArray
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QDockWidget, QWidget
+from vispy.visuals.line.dash_atlas import DashAtlas
+
+from napari_mfish.gui.work import PAUSE, Stages
 
 _GROUP = "napari-mfish group"
 
@@ -20,6 +26,50 @@ def unwrapped(handed: Any) -> Any:
 def canvas_of(viewer: napari.Viewer) -> QWidget:
     """The widget that shows the layers and takes dropped files. napari has no public way to it."""
     return viewer.window._qt_viewer
+
+
+@contextmanager
+def held_still(viewer: napari.Viewer) -> Iterator[None]:
+    """The canvas is not redrawn meanwhile, as it would show parts of two images."""
+    canvas = canvas_of(viewer)
+    canvas.setUpdatesEnabled(False)
+    try:
+        yield
+    finally:
+        with suppress(RuntimeError):  # the window has been closed
+            canvas.setUpdatesEnabled(True)
+
+
+def reveal(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
+    """While `held_still`, draw large layers one by one: the first drawing copies them to OpenGL."""
+    shown = [layer for layer in layers if layer.visible]
+    for layer in shown:
+        layer.visible = False
+        yield
+    canvas_of(viewer).setUpdatesEnabled(True)
+    for layer in shown:
+        layer.visible = True
+        yield PAUSE
+    canvas_of(viewer).setUpdatesEnabled(False)
+
+
+@cache
+def prepare_layers() -> None:
+    """On any thread, have napari load the units, line patterns and compiled code that first layers need."""
+    DashAtlas()
+    napari.layers.Labels(np.zeros((2, 2), np.uint8))
+    napari.layers.Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
+
+
+def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Layer:
+    """On top, or at that `place`, and without selecting it, which napari has no public way to do."""
+    layers = viewer.layers
+    layers._activate_on_insert = False
+    try:
+        layers.insert(len(layers) if place is None else place, layer)
+    finally:
+        layers._activate_on_insert = True
+    return layer
 
 
 def fit_view(viewer: napari.Viewer, corners: NDArray[np.float64]) -> None:
@@ -72,23 +122,29 @@ class BottomDock:
     def shown(self) -> bool:
         return self._dock is not None and not self._dock.isHidden()
 
-    def show(self) -> None:
-        if self.shown:
-            return
+    def prepare(self) -> QDockWidget:
+        """Put it into the window, hidden."""
         if self._dock is None:
             self._dock = self._viewer.window.add_dock_widget(
                 self._content, name=self._name, area="bottom", add_vertical_stretch=False
             )
+            self._dock.hide()
             self._dock.title.close_button.hide()  # it would destroy the dock, where its neighbour hides it
             self._owner.destroyed.connect(self._dock.deleteLater)
             self._dock.setProperty(_GROUP, "bottom")
-        for other in _neighbours(self._dock):
+        return self._dock
+
+    def show(self) -> None:
+        if self.shown:
+            return
+        dock = self.prepare()
+        for other in _neighbours(dock):
             other.hide()
-        window = self._dock.parentWidget()
+        window = dock.parentWidget()
         window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-        self._dock.show()  # only now, or the window would grow to hold it under the side docks
-        window.resizeDocks([self._dock], [round(self._share * window.height())], Qt.Orientation.Vertical)
+        dock.show()  # only now, or the window would grow to hold it under the side docks
+        window.resizeDocks([dock], [round(self._share * window.height())], Qt.Orientation.Vertical)
 
     def hide(self) -> None:
         if self._dock is not None:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -26,11 +26,14 @@ from napari_mfish.errors import InputError
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
-Stages = Iterator[None]
-"""Work on the GUI thread that pauses between its parts, so that the window answers meanwhile."""
+Stages = Iterator[Any]
+"""Work on the GUI thread that may pause between its parts, so that the window answers meanwhile."""
+PAUSE = True
+"""Yielded before a long part, such as adding a layer, which should have a turn to itself."""
 
 _REVEAL = 150  # ms
-_SLICE = 0.02  # seconds of `Stages` between two turns of the event loop
+_AT_ONCE = 0.03  # seconds; what is over by then needs no dialog
+_SLICE = 0.025  # seconds of `Stages` between two turns of the event loop
 
 
 def run_through(stages: Stages) -> None:
@@ -122,6 +125,11 @@ class Runner(QObject):
             self._job.set()
             self._set_job(None)
 
+    def in_stages(self, stages: Stages | None) -> None:
+        self.finish_stages()
+        self._stages = stages
+        self._go_on(_SLICE)
+
     def finish_stages(self) -> None:
         """For whatever cannot be done while a job's `then` is half-way."""
         self._go_on(math.inf)
@@ -130,8 +138,8 @@ class Runner(QObject):
         # While they run they are not `_stages`, so that what they call does not try to finish them.
         stages, self._stages, end = self._stages, None, time.perf_counter() + seconds
         try:
-            for _ in stages or ():
-                if time.perf_counter() > end:
+            for pause in stages or ():
+                if time.perf_counter() > end or (pause and seconds < math.inf):
                     self._stages = stages
                     return self._next_slice.start()
         except (InputError, OSError) as error:
@@ -149,8 +157,8 @@ class Runner(QObject):
         if job is self._job:
             self._set_job(None)
             try:
-                self._stages = then(done.result())
-                self._go_on(_SLICE)
+                self.finish_stages()
+                self.in_stages(then(done.result()))
             except (InputError, OSError) as error:
                 self.failed.emit(str(error))
 
@@ -161,11 +169,8 @@ class WorkStatus(QWidget):
     def __init__(self) -> None:
         super().__init__()
         runner = self._runner = Runner(self)
-        self.busy_changed, self.run, self.finish_stages = (
-            runner.busy_changed,
-            runner.run,
-            runner.finish_stages,
-        )
+        self.busy_changed, self.run = runner.busy_changed, runner.run
+        self.in_stages, self.finish_stages = runner.in_stages, runner.finish_stages
         self.message = plain_label()
         self.bar = QProgressBar()
         self.cancel_button = QPushButton("Cancel")
@@ -238,10 +243,12 @@ def wait_for(work: Callable[[], T], text: str) -> T:
 
     The window stays alive behind a dialog. napari shows the message of an error, or of a cancellation.
     """
-    dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     pool = ThreadPoolExecutor(max_workers=1)
     future = pool.submit(work)
     pool.shutdown(wait=False)
+    if wait([future], timeout=_AT_ONCE).done:
+        return future.result()
+    dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     watch = QTimer(dialog, interval=20)
     watch.timeout.connect(lambda: future.done() and dialog.accept())
     watch.start()

@@ -13,7 +13,7 @@ from scipy.interpolate import make_interp_spline
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.spread.axis import Points
 from napari_mfish.spread.palette import PSEUDOCOLOURS, Picture, contrast_limits, merge_fluors
-from napari_mfish.spread.scale import Plane, blur, disc
+from napari_mfish.spread.scale import Plane, blur, bounds, disc
 from napari_mfish.spread.spread import Spread
 
 Style = Literal["pseudocolour", "fluors", "dapi"]
@@ -109,13 +109,10 @@ class Cutter:
 
     def _paints(self, grid: Points) -> list[Plane]:
         """Each is stretched as its whole plane is, so that a fluor which is off stays dark."""
-        corner = np.clip(grid.min(axis=(0, 1)) - self._width, 0, np.subtract(self._spread.shape, 1))
-        around, paints = (
-            tuple(
-                map(slice, corner.astype(int), (grid.max(axis=(0, 1)).clip(0) + self._width + 1).astype(int))
-            ),
-            [],
-        )
+        first, last = bounds(grid)
+        first = np.clip(first - self._width, 0, np.subtract(self._spread.shape, 1)).astype(int)
+        last, step = (last.clip(0) + self._width + 1).astype(int), max(int(self._width / 6), 1)
+        around, paints = np.s_[first[0] : last[0] : step, first[1] : last[1] : step], []
         for paint, shift, (low, high) in zip(self._spread.paints, self._shifts, self._limits, strict=True):
             seen = _sample(paint, grid + shift)
             floor = max(low, min(float(np.percentile(paint[around], 10)), (low + high) / 2))
@@ -151,8 +148,8 @@ class Cutter:
         return round(self._width / 3) + 1
 
     def _image(self, chromosome: Chromosome, values: Picture | int) -> tuple[Picture, NDArray[np.intp]]:
-        corner = chromosome.pixels.min(axis=0) - self._margin
-        image = np.zeros(chromosome.pixels.max(axis=0) - corner + self._margin + 1, np.uint8)
+        corner, last = bounds(chromosome.pixels) + np.array([[-self._margin], [self._margin]])
+        image = np.zeros(last - corner + 1, np.uint8)
         image[tuple((chromosome.pixels - corner).T)] = values
         return image, corner
 
@@ -181,9 +178,7 @@ class Cutter:
 
 def _sample(image: NDArray[Any], grid: Points) -> Plane:
     """Only the part of `image` that is needed is converted."""
-    limit = np.subtract(image.shape[:2], 1)
-    top, left = np.clip(grid.min(axis=(0, 1)), 0, limit).astype(int)
-    foot, right = np.clip(grid.max(axis=(0, 1)), 0, limit).astype(int) + 2
+    (top, left), (foot, right) = np.clip(bounds(grid), 0, np.subtract(image.shape[:2], 1)).astype(int)
     places = (grid - [top, left])[..., ::-1].astype(np.float32)
-    crop = image[top:foot, left:right].astype(np.float32)
+    crop = image[top : foot + 2, left : right + 2].astype(np.float32)
     return cv2.remap(crop, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

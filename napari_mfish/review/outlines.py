@@ -195,7 +195,11 @@ def _bridged(result: Result, parts: Sequence[Places]) -> Places:
 
 def _near(result: Result, line: Points) -> list[Chromosome]:
     low, high = line.min(axis=0) - result.readings.width, line.max(axis=0) + result.readings.width
-    return [c for c in result.chromosomes if ((c.pixels >= low) & (c.pixels <= high)).all(axis=1).any()]
+
+    def reaches(y: NDArray[np.intp], x: NDArray[np.intp]) -> bool:
+        return bool(((y >= low[0]) & (y <= high[0]) & (x >= low[1]) & (x <= high[1])).any())
+
+    return [c for c in result.chromosomes if reaches(*c.where)]
 
 
 def _names(result: Result, chromosomes: Sequence[Chromosome]) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.spread.axis import Points, nearest_steps
 from napari_mfish.spread.pixels import group_rows
+from napari_mfish.spread.scale import bounds
 
 _ROW = 1 << 32
 _FEW = 1000  # pixels; between larger sets, trying every pair takes too long
@@ -19,12 +20,15 @@ def _keys(places: Places) -> NDArray[np.int64]:
 
 
 def union(parts: Iterable[Places]) -> Places:
-    keys = np.unique(np.concatenate([np.empty(0, np.int64), *map(_keys, parts)]))
+    # The parts are mostly in order already, which a stable sort profits from and `np.unique` does not.
+    keys = np.sort(np.concatenate([np.empty(0, np.int64), *map(_keys, parts)]), kind="stable")
+    keys = keys[np.diff(keys, prepend=keys[:1] - 1) > 0]
     return np.stack(np.divmod(keys, _ROW), axis=1).astype(np.intp)
 
 
 def among(places: Places, others: Places) -> NDArray[np.bool_]:
-    return np.isin(_keys(places), _keys(others), kind="sort")
+    keys, known = _keys(places), np.sort(_keys(others), kind="stable")
+    return np.searchsorted(known, keys, "left") < np.searchsorted(known, keys, "right")
 
 
 def without(places: Places, others: Places) -> Places:
@@ -45,8 +49,8 @@ def connected(places: Places) -> list[Places]:
     """The parts that hang together, the largest first."""
     if not len(places):
         return []
-    image = np.zeros(np.ptp(places, axis=0) + 1, np.uint8)
-    where = tuple((places - places.min(axis=0)).T)
+    low, high = bounds(places)
+    image, where = np.zeros(high - low + 1, np.uint8), tuple((places - low).T)
     image[where] = 1
     _, numbers = cv2.connectedComponents(image)
     return sorted((places[rows] for rows in group_rows(numbers[where])), key=len, reverse=True)
@@ -55,8 +59,8 @@ def connected(places: Places) -> list[Places]:
 def distances(places: NDArray[np.number], points: NDArray[np.number]) -> Points:
     """From each of `places` to the nearest of `points`."""
     if places.dtype.kind == points.dtype.kind == "i" and min(len(places), len(points)) > _FEW:
-        both = np.concatenate([places, points])
-        corner, away = both.min(axis=0), np.ones(np.ptp(both, axis=0) + 1, np.uint8)
+        corner, last = bounds(np.concatenate([places, points]))
+        away = np.ones(last - corner + 1, np.uint8)
         away[tuple((points - corner).T)] = 0
         image = cv2.distanceTransform(away, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         return image[tuple((places - corner).T)].astype(float)

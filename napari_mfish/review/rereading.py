@@ -18,7 +18,7 @@ from napari_mfish.review.places import among, positions, union
 from napari_mfish.spread.axis import Axis, nearest_steps, trace_axis
 from napari_mfish.spread.homologues import Floats, Sizes, ploidy
 from napari_mfish.spread.kit import usual_levels
-from napari_mfish.spread.mixture import adapt_centres, colour_evidence, colour_likelihood
+from napari_mfish.spread.mixture import adapt_centres, colour_evidence, colour_likelihood, mean_of_rows
 from napari_mfish.spread.scale import WIDTH
 from napari_mfish.spread.segments import best_path
 from napari_mfish.spread.training import Labels
@@ -159,7 +159,7 @@ class Reader:
         sets = ploidy(len(self._result.chromosomes), len(self._species))
         full = np.array([copies[kind] >= sets for kind in range(len(self._species))])
         full[-2:] = copies[len(full) - 2] + copies[len(full) - 1] >= sets
-        odds = colour_likelihood(evidence.mean(axis=0), 4 * WIDTH**2) - _SURPLUS_COST * full
+        odds = colour_likelihood(mean_of_rows(evidence), 4 * WIDTH**2) - _SURPLUS_COST * full
         chances = softmax(odds + 0.5 * self.sizes.likelihood(len(evidence)))
         return Segment(self._species[chances.argmax()].label, 0, 1, min(float(chances.max()), _AT_MOST))
 
@@ -170,3 +170,9 @@ class Reader:
 
     def _kinds_of(self, labels: Labels) -> NDArray[np.intp]:
         return np.searchsorted(list(self.kinds), labels)
+
+
+def rehearse(result: Result) -> None:
+    """Load the compiled code that corrections use, for which the first would otherwise wait."""
+    for chromosome in result.chromosomes[-1:]:
+        Reader(result).read(chromosome.pixels)

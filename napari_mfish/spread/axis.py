@@ -26,7 +26,7 @@ class Axis:
 
     def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
         """(pixel, k) values added up across the chromosome, as (step, k)."""
-        return _sum_by_step(self.steps, np.asarray(values, np.float32), self.length)
+        return _sum_by_step(self.steps, np.ascontiguousarray(values, np.float32), self.length)
 
     def covers(
         self, places: NDArray[np.intp], *, beyond_ends: int
@@ -112,12 +112,13 @@ def _sweep(distance: Points, cost: Points, way: int) -> None:
 @kernel
 def nearest_steps(places: Points, curve: Points) -> NDArray[np.intp]:
     steps = np.zeros(len(places), np.intp)
-    for index in range(len(places)):
-        least = np.inf
-        for step in range(len(curve)):
-            squared = (places[index, 0] - curve[step, 0]) ** 2 + (places[index, 1] - curve[step, 1]) ** 2
-            if squared < least:
-                least, steps[index] = squared, step
+    y, x, least = places[:, 0].copy(), places[:, 1].copy(), np.full(len(places), np.inf)
+    for step in range(len(curve)):
+        row, column = curve[step]
+        for index in range(len(places)):  # innermost and without a branch, so that it is vectorised
+            squared = (y[index] - row) ** 2 + (x[index] - column) ** 2
+            steps[index] = step if squared < least[index] else steps[index]
+            least[index] = min(squared, least[index])
     return steps
 
 

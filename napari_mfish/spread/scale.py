@@ -37,6 +37,11 @@ def resize_labels(labels: NDArray[Value], shape: tuple[int, int]) -> NDArray[Val
     return cv2.resize(labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
+def bounds(points: NDArray[Value]) -> NDArray[Value]:
+    """The least and the greatest (y, x) of `points`. numpy is far slower to find both sides at once."""
+    return np.array([[extreme(points[..., side]) for side in (0, 1)] for extreme in (np.min, np.max)])
+
+
 def nearest_marked(marked: NDArray[np.bool_]) -> NDArray[np.int32]:
     """For each pixel, the position of the nearest `marked` one among those, counted row by row."""
     others = (~marked).view(np.uint8)

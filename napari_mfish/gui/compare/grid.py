@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from qtpy.QtCore import QPointF, QRectF, Qt, Signal
+from qtpy.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from qtpy.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
@@ -26,7 +26,7 @@ class Grid(QWidget):
         super().__init__()
         self._session, self._camera = session, session.viewer.scene.camera
         self.titles: list[str] = []
-        self._images: list[QImage] = []
+        self._views: list[tuple[Labels, list[int]]] = []
         self.chosen: int | None = None
         self.point: tuple[int, int] | None = None
         self._pressed = self._last = QPointF()
@@ -37,12 +37,11 @@ class Grid(QWidget):
 
     def show_views(self, views: Sequence[tuple[str, Labels, Picture]]) -> None:
         """Each with its title, its labels, and their colours."""
-        self.titles, self._images = [title for title, _, _ in views], []
-        for _, labels, colours in views:
-            rows, columns = labels.shape
-            image = QImage(labels.tobytes(), columns, rows, columns, QImage.Format.Format_Indexed8).copy()
-            image.setColorTable((0xFF000000 + colours.astype(np.int64) @ [1 << 16, 1 << 8, 1]).tolist())
-            self._images.append(image)
+        self.titles = [title for title, _, _ in views]
+        self._views = [
+            (labels, (0xFF000000 + colours.astype(np.int64) @ [1 << 16, 1 << 8, 1]).tolist())
+            for _, labels, colours in views
+        ]
         self.update()
 
     def box_of(self, index: int) -> QRectF:
@@ -74,7 +73,7 @@ class Grid(QWidget):
             font = painter.font()
             font.setPixelSize(11)
             painter.setFont(font)
-            for index, (title, image) in enumerate(zip(self.titles, self._images, strict=True)):
+            for index, (title, (labels, colours)) in enumerate(zip(self.titles, self._views, strict=True)):
                 box, to_screen = self.box_of(index), self.to_screen(index)
                 head = QRectF(box.left(), box.top() - _TITLE, box.width(), _TITLE)
                 painter.setClipRect(box.united(head))
@@ -83,8 +82,9 @@ class Grid(QWidget):
                 painter.drawText(head.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title)
                 painter.setClipRect(box)
                 painter.fillRect(box, QColor("black"))
-                seen = to_screen.inverted()[0].mapRect(box).toAlignedRect() & image.rect()
-                painter.drawImage(to_screen.mapRect(QRectF(seen)), image.copy(seen))
+                seen = to_screen.inverted()[0].mapRect(box).toAlignedRect() & QRect(0, 0, *labels.shape[::-1])
+                step = max(int(1 / (to_screen.m11() * self.devicePixelRatioF())), 1)
+                painter.drawImage(to_screen.mapRect(QRectF(seen)), _image(labels, colours, seen, step))
                 if self.point:
                     painter.setPen(QPen(QColor("white"), 1.5))
                     painter.drawEllipse(
@@ -123,3 +123,12 @@ class Grid(QWidget):
 
     def _follow_camera(self, _: object) -> None:
         self.update()
+
+
+def _image(labels: Labels, colours: list[int], part: QRect, step: int) -> QImage:
+    """Every `step`th pixel of that `part`, since no more would show."""
+    seen = labels[part.top() : part.bottom() + 1 : step, part.left() : part.right() + 1 : step]
+    rows, columns = seen.shape
+    image = QImage(seen.tobytes(), columns, rows, columns, QImage.Format.Format_Indexed8).copy()
+    image.setColorTable(colours)
+    return image

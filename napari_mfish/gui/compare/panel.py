@@ -129,9 +129,9 @@ class ComparePanel(QWidget):
             self.session.bring_forward()
 
     def _show(self, cell: OpenCell | None, judging: Judging) -> Stages:
-        if cell is self.session.cell and (workspace := self.session.workspace):
-            workspace.label_layer(Role.ERRORS)
-            yield
+        workspace = self.session.workspace
+        if cell is self.session.cell and workspace:
+            yield from workspace.adding(Role.ERRORS)
         if cell is self.session.cell:
             self.judging, self._cell = judging, cell
             self.confusion.cell = self.grid.point = None
@@ -139,6 +139,9 @@ class ComparePanel(QWidget):
             yield
             self._show_solver()
             yield
+            if not self.dock.shown and workspace:
+                workspace.bring_forward(workspace.label_layer(Role.ERRORS))
+                yield
             self._show_grid()
 
     def _show_grid(self) -> None:

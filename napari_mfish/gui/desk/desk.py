@@ -11,6 +11,8 @@ from napari_mfish.gui.desk.spotlight import Spotlight
 from napari_mfish.gui.desk.tools import Tools
 from napari_mfish.gui.docks import BottomDock
 from napari_mfish.gui.spread.session import Session
+from napari_mfish.gui.work import Stages
+from napari_mfish.result import Result
 
 
 class Desk(QObject):
@@ -26,9 +28,15 @@ class Desk(QObject):
         self.dock = BottomDock(session.viewer, panel, self.karyogram, "Karyogram", 0.46)
         self.keys.listen(self.karyogram, self.karyogram.view)
         self.tools.clicked.connect(self.karyogram.view.setFocus)
+        session.preparations.append(self._prepare_dock)
         session.brought_forward.connect(self.show_dock)
 
     def show_dock(self, wanted: bool = True) -> None:
         if wanted and not self.dock.shown and (result := self.session.result) and result.cell:
             self.dock.show()
             QTimer.singleShot(0, self, self.session.show_whole_spread)  # in the room that is left
+
+    def _prepare_dock(self, result: Result) -> Stages:
+        if result.cell:
+            self.dock.prepare()
+            yield

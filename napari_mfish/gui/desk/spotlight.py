@@ -9,7 +9,7 @@ from qtpy.QtCore import QObject
 
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.work import Stages, run_through
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.result import Result
 from napari_mfish.spread.axis import Points
@@ -31,7 +31,8 @@ class Spotlight(QObject):
         workspace, result, parts = self._session.workspace, self._session.result, self._parts
         if not (workspace and result) or not (parts or line is not None or self._lit):
             return
-        layer = workspace.image_layer(Role.CHOSEN, _looks, np.uint8)
+        run_through(workspace.adding_image(Role.CHOSEN, _looks, np.uint8))
+        layer = workspace.layers(Role.CHOSEN)[0]
         pen = max(1, round(result.readings.width / 10))
         layer.data[:] = 0
         for pixels in parts:
@@ -54,8 +55,7 @@ class Spotlight(QObject):
 
     def _add_layer(self, result: Result) -> Stages:
         if result.cell and self._session.workspace:
-            self._session.workspace.image_layer(Role.CHOSEN, _looks, np.uint8)
-            yield
+            yield from self._session.workspace.adding_image(Role.CHOSEN, _looks, np.uint8)
 
     def _find_parts(self) -> list[Places]:
         choice = self._session.choice

@@ -22,11 +22,12 @@ from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import range_of
 from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, pixmap, row
+from napari_mfish.gui.docks import held_still, prepare_layers
 from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
-from napari_mfish.gui.work import WorkStatus, plain_label, warning_label
+from napari_mfish.gui.work import Stages, WorkStatus, plain_label, warning_label
 from napari_mfish.runtime import Progress
 
 _PREVIEW = (96, 240)
@@ -48,7 +49,7 @@ class CurrentEmbryo(QWidget):
 
     def __init__(self, viewer: Any, corrections: Corrections, model: Callable[[], Model]) -> None:
         super().__init__()
-        self._corrections, self._model = corrections, model
+        self._viewer, self._corrections, self._model = viewer, corrections, model
         self.layers = EmbryoLayers(viewer, self._set_outline)
         self.shown: Shown | None = None
         self._name = ""
@@ -118,6 +119,7 @@ class CurrentEmbryo(QWidget):
         )
 
     def reanalyse(self) -> None:
+        self.status.finish_stages()
         if shown := self.shown:
             self._analyse(lambda: (shown.image, shown.frame))
 
@@ -127,9 +129,11 @@ class CurrentEmbryo(QWidget):
         source: Callable[[Shown], tuple[Any, str]] | None = None,
     ) -> None:
         """`source` gives the layer and the name of an image that is not on show yet."""
+        self.status.finish_stages()
         model = self._model()
 
         def work(progress: Progress) -> Shown:
+            prepare_layers()
             image, frame = load()
             known = self._corrections.of(image)
             embryo = align(frame, outline=np.array(known.outline) if known.outline else None, flip=known.flip)
@@ -138,14 +142,19 @@ class CurrentEmbryo(QWidget):
                 image, frame, model, embryo, reading, evidence(embryo, model, progress) if reading else {}
             )
 
-        def show(shown: Shown) -> None:
+        def show(shown: Shown) -> Stages:
+            with held_still(self._viewer):
+                if source:
+                    layer, self._name = source(shown)
+                    self.layers.follow(layer)
+                    yield
+                yield from self.layers.show(shown.embryo)
+                yield
+                if source:
+                    self.layers.zoom()
+                    yield
+            yield
             self.shown = shown
-            if source:
-                layer, self._name = source(shown)
-                self.layers.follow(layer)
-            self.layers.show(shown.embryo)
-            if source:
-                self.layers.zoom()
             self._refresh()
 
         if source:  # the last image's answer must not stand beside another image, or take its corrections

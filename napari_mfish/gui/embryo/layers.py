@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from napari.layers import Image
+from napari.layers import Image, Shapes
 from napari.utils import Colormap
 from numpy.typing import NDArray
 
@@ -14,8 +14,9 @@ from napari_mfish.embryo.images import Pixels, resized
 from napari_mfish.embryo.outline import Kind
 from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
-from napari_mfish.gui.docks import fit_view
+from napari_mfish.gui.docks import add_layer, fit_view
 from napari_mfish.gui.embryo.controls import in_colour
+from napari_mfish.gui.work import PAUSE, Stages
 
 ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
 EVIDENCE_COLOUR = (1.0, 0.45, 0.0)
@@ -48,7 +49,10 @@ class EmbryoLayers:
         if layer is None:
             top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
             layer = self._add_image("micrograph", in_colour(frame), rgb=True, translate=(top, 0))
-        layer.data, layer.name, layer.metadata["path"] = in_colour(frame), path.name, path
+            self._viewer.layers.selection.active = layer
+        else:
+            layer.data = in_colour(frame)
+        layer.name, layer.metadata["path"] = path.name, path
         return layer
 
     def follow(self, source: Any) -> None:
@@ -60,9 +64,10 @@ class EmbryoLayers:
         )
         self._to_world[:2] = np.column_stack([down - origin, right - origin, origin])
 
-    def show(self, embryo: Embryo) -> None:
-        selection = list(self._viewer.layers.selection)
+    def show(self, embryo: Embryo) -> Stages:
+        yield PAUSE
         outline = self._outline_layer()
+        yield
         self._quiet = True
         outline.mode, outline.selected_data, outline.data = "pan_zoom", set(), []
         outline.affine = self._to_world.copy()
@@ -70,12 +75,13 @@ class EmbryoLayers:
         if embryo.outline is not None:
             outline.add_polygons([embryo.outline], edge_width=max(self._shape) / 250)
         self._quiet = False
+        yield PAUSE
         picture = in_colour(resized(embryo.picture, PICTURE))
         aligned = self.find("aligned embryo") or self._add_image("aligned embryo", picture, rgb=True)
+        yield
         aligned.data, aligned.affine, aligned.visible = picture, self._beside(), embryo.kind is Kind.EMBRYO
         if (evidence := self.find("evidence")) is not None:
             evidence.affine = self._beside()
-        self._reselect(selection)
 
     def zoom(self) -> None:
         """To the micrograph and the aligned embryo, whatever else the viewer holds."""
@@ -83,7 +89,7 @@ class EmbryoLayers:
         fit_view(self._viewer, np.vstack([self._corners(), far]))
 
     def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
-        layer, selection = self.find("evidence"), list(self._viewer.layers.selection)
+        layer = self.find("evidence")
         if evidence is None:
             if layer is not None:
                 layer.visible = False
@@ -94,7 +100,6 @@ class EmbryoLayers:
         layer.data, layer.affine, layer.visible = evidence, self._beside(), True
         layer.name = f"evidence: {term}"
         self._raise(layer)
-        self._reselect(selection)
 
     def start_drawing(self) -> None:
         outline = self._outline_layer()
@@ -106,10 +111,9 @@ class EmbryoLayers:
     def _outline_layer(self) -> Any:
         layer = self.find("outline")
         if layer is None:
-            layer = self._viewer.add_shapes(
-                name="outline", ndim=2, edge_color="#00c853", face_color="transparent", opacity=1
-            )
+            layer = Shapes(name="outline", ndim=2, edge_color="#00c853", face_color="transparent", opacity=1)
             layer.metadata[ROLE] = "outline"
+            add_layer(self._viewer, layer)
             layer.events.data.connect(self._outline_changed)
         return layer
 
@@ -141,13 +145,8 @@ class EmbryoLayers:
         return [one for one in self._viewer.layers if isinstance(one, Image) and ROLE not in one.metadata]
 
     def _add_image(self, role: str, data: NDArray[Any], **options: Any) -> Any:
-        layer = self._viewer.add_image(data, name=role, metadata={ROLE: role}, **options)
-        if (outline := self.find("outline")) is not None:
-            self._raise(outline)
-        return layer
+        layer, outline = Image(data, name=role, metadata={ROLE: role}, **options), self.find("outline")
+        return add_layer(self._viewer, layer, None if outline is None else self._viewer.layers.index(outline))
 
     def _raise(self, layer: Any) -> None:
         self._viewer.layers.move(self._viewer.layers.index(layer), len(self._viewer.layers))
-
-    def _reselect(self, selection: list[Any]) -> None:
-        self._viewer.layers.selection = [layer for layer in selection if layer in self._viewer.layers]

@@ -19,13 +19,17 @@ from napari_mfish.runtime import Progress, within
 _MODELS = f"Embryo models (*{SUFFIX});;All files (*)"
 
 
+def shipped_models() -> list[Model]:
+    return [load_model("default"), load_model("paper")]
+
+
 class ModelsView(QWidget):
     model_changed = Signal()
 
     def __init__(self, status: WorkStatus, examples: Callable[[], list[Example]]) -> None:
         super().__init__()
         self._status, self._examples = status, examples
-        self._models = [load_model("default"), load_model("paper")]
+        self._models = shipped_models()
         self._table = Path("training.csv")
         self.choice = narrow(QComboBox())
         self.choice.addItems(["Default", "The paper's method"])

@@ -18,7 +18,7 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.work import Stages, WorkStatus
 from napari_mfish.runtime import Progress
 
 
@@ -82,11 +82,13 @@ class EmbryoPanel(QWidget):
                 raise InputError(f"No JPEG, PNG, TIFF or BMP image in {', '.join(map(str, paths))}.")
             return annotate_files([self.corrections.of(image) for image in images], model, progress)
 
-        def show(entries: list[Entry]) -> None:
+        def show(entries: list[Entry]) -> Stages:
             self.table.fill(
                 [replace(one, known=self.corrections.of(one.known.image)) for one in entries], model
             )
+            yield
             self._follow_dock(True)
+            yield
             if show_first:
                 self.tabs.setCurrentWidget(self.current)
                 self.table.view.selectRow(0)

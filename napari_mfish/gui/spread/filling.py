@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 from napari.layers import Layer
 
+from napari_mfish.gui.docks import add_layer, reveal
 from napari_mfish.gui.spread.layer_data import KEY, LayerData, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.work import PAUSE, Stages
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
 
 _NOT_REUSED = (Role.CHANNEL, Role.TRUTH, Role.REGION)
+_LARGE = 1_500_000  # pixels
 _CONFIDENCE_LOOKS = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
 
 
@@ -22,12 +24,13 @@ def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits:
     """Show another cell, as yet without its result. Its channels may have been added already."""
     old = workspace.layers() if spread is not workspace.spread else []
     reusable = spread.pixel_size == workspace.spread.pixel_size
+    resized = not old or not reusable or spread.shape != workspace.spread.shape
     workspace.spread, workspace.result, workspace.nudged = spread, None, dict(edits.nudged)
     added = bool(workspace.layers(Role.CHANNEL))
     if added or not reusable:
         yield from _discard(workspace, old, lambda _: True)
     for place, wanted in enumerate([] if added else spread_layers(spread, truth)):
-        _fill_image(workspace, wanted, place, old)
+        yield from _fill_image(workspace, wanted, place, old)
         yield
     yield from _discard(workspace, old, lambda role: role in _NOT_REUSED)
     for layer in old:
@@ -40,6 +43,8 @@ def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits:
         workspace.refill(layer := workspace.label_layer(Role[name.upper()]), data)
         layer.metadata[KEY].made, layer.visible = made, True
         yield
+    if resized and not added and spread.dapi.size > _LARGE:
+        yield from reveal(workspace.viewer, workspace.layers())
     if edits.region and workspace.find(Role.REGION) is None:
         kinds, corners = zip(*edits.region, strict=True)
         workspace.region_layer().add(list(map(np.array, corners)), shape_type=list(kinds))
@@ -49,33 +54,32 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
     """Only what differs from the result now shown is redrawn."""
     shown, workspace.result = workspace.result, result
     if result is None:
-        workspace.register(workspace.nudged)
+        yield from workspace.register(workspace.nudged)
         return
     if shown is None or shown.mask is not result.mask:
         workspace.set_species(result.species)
-        workspace.register(result.shifts | workspace.nudged)
-        yield
+        yield from workspace.register(result.shifts | workspace.nudged)
         for role, image in {
             Role.MASK: result.mask,
             Role.TRAINING: result.training,
             Role.PRUNED: result.pruned,
         }.items():
             if image.any() or workspace.find(role) is not None:
+                yield from workspace.adding(role)
                 workspace.put(role, image)
                 yield
-        workspace.image_layer(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
-        yield
+        yield from workspace.adding_image(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
     for layer in workspace.layers(Role.CONFIDENCE):
         workspace.refill(layer, result.confidence)
+    yield from workspace.adding(Role.LABELS)
     labels = workspace.label_layer(Role.LABELS)
-    yield
     if not np.array_equal(labels.data, result.labels):
         workspace.refill(labels, result.labels)
     if shown is None or bool(shown.problems) != bool(result.problems):
         labels.opacity = 0.3 if result.problems else 1.0
 
 
-def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list[Layer]) -> None:
+def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list[Layer]) -> Stages:
     """Reuse one of the `spare` layers if it shows the same fluor, and take it from the list."""
     (data, options, kind), layers = wanted, workspace.viewer.layers
     new = options["metadata"][KEY]
@@ -83,8 +87,10 @@ def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list
         (s for s in spare if (s.metadata[KEY].role, s.metadata[KEY].fluor) == (new.role, new.fluor)), None
     )
     if layer is None:
-        layer = getattr(workspace.viewer, f"add_{kind}")(data, **options)
-        layers.move(layers.index(layer), min(map(layers.index, (*spare, *workspace.layers()))) + place)
+        layer = Layer.create(data, options, kind)
+        yield PAUSE
+        first = min(map(layers.index, (*spare, *workspace.layers())), default=len(layers))
+        add_layer(workspace.viewer, layer, first + place)
         return
     spare.remove(layer)
     layer.metadata[KEY], layer.data = new, data

@@ -4,6 +4,7 @@ from napari_mfish.gui.controls import button, row
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
+from napari_mfish.gui.work import Stages
 from napari_mfish.spread.mask import Mask
 
 
@@ -25,13 +26,18 @@ class MaskStep(Step):
     def _find(self) -> None:
         self.host.run_step(lambda steps: steps.found_mask, self._show)
 
-    def _show(self, workspace: Workspace, mask: Mask) -> None:
+    def _show(self, workspace: Workspace, mask: Mask) -> Stages:
+        yield from workspace.adding(Role.MASK)
         workspace.bring_forward(workspace.put(Role.MASK, mask))
         self.host.status.say("Mend the mask with the brush and the eraser, if it needs that.")
 
     def _draw_region(self) -> None:
         if workspace := self.host.need_workspace():
-            layer = workspace.region_layer()
-            workspace.bring_forward(layer)
-            layer.mode = "add_polygon_lasso"
-            self.host.status.say("Drag round the metaphase, then press Analyse.")
+            self.host.status.in_stages(self._start_lasso(workspace))
+
+    def _start_lasso(self, workspace: Workspace) -> Stages:
+        layer = workspace.region_layer()
+        yield
+        workspace.bring_forward(layer)
+        layer.mode = "add_polygon_lasso"
+        self.host.status.say("Drag round the metaphase, then press Analyse.")

@@ -117,14 +117,14 @@ class SpreadPanel(QWidget):
         if self.need_workspace() and self.session.cell:
             self._ask_for_channels(self.session.cell, "")
 
-    def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], None]) -> None:
+    def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], Stages | None]) -> None:
         def step(*arguments: Any, **layers: Any) -> T:
             with arguments[0].named_in_errors():
                 return work(Steps(*arguments, **layers))
 
-        def show(cell: OpenCell, outcome: T) -> None:
+        def show(cell: OpenCell, outcome: T) -> Stages:
             if cell is self.session.cell and self.workspace:
-                then(self.workspace, outcome)
+                yield from then(self.workspace, outcome) or ()
                 self._refresh_steps()
 
         self._run(step, show)

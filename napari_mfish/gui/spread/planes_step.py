@@ -6,7 +6,7 @@ from superqt.utils import signals_blocked
 from napari_mfish.gui.controls import button, row
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import plain_label
+from napari_mfish.gui.work import plain_label, run_through
 
 
 class PlanesStep(Step):
@@ -62,7 +62,7 @@ class PlanesStep(Step):
         if workspace := self.host.workspace:
             down, right = self.boxes[fluor]
             workspace.nudged[fluor] = down.value(), right.value()
-            workspace.register(workspace.shifts | workspace.nudged)
+            run_through(workspace.register(workspace.shifts | workspace.nudged))
             self.host.session.keep_edits()
 
     def _measure(self) -> None:

@@ -2,30 +2,29 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import napari
-import pint
 from qtpy.QtCore import QObject, Signal
 
 from napari_mfish.errors import InputError, UnclearChannels
-from napari_mfish.gui.docks import canvas_of
+from napari_mfish.gui.docks import held_still, prepare_layers
 from napari_mfish.gui.spread.autosave import Autosave
 from napari_mfish.gui.spread.filling import fill_cell, fill_result
 from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
 from napari_mfish.gui.spread.watch import Watch
 from napari_mfish.gui.spread.workspace import Workspace, tag_of
-from napari_mfish.gui.work import Stages, WorkStatus, run_through
+from napari_mfish.gui.work import PAUSE, Stages, WorkStatus, run_through
 from napari_mfish.io.cases import Listed, list_cells
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.karyotype.chromosome import Chromosome, Places
 from napari_mfish.result import Result
 from napari_mfish.review.changes import carry_over
 from napari_mfish.review.queue import Doubt
+from napari_mfish.review.rereading import rehearse
 from napari_mfish.review.strokes import repaint
 from napari_mfish.spread.spread import Spread
 
@@ -97,7 +96,7 @@ class Session(QObject):
         said = list(messages)
 
         def load(_: object) -> OpenCell | None:
-            pint.Unit("pixel")  # napari's first layer would load all units on the GUI thread
+            prepare_layers()
             for candidate in (cell, *otherwise):
                 try:
                     candidate.load()
@@ -107,6 +106,8 @@ class Session(QObject):
                         self.channels_unclear.emit(candidate, str(error))
                         break
                 else:
+                    if candidate.result:
+                        rehearse(candidate.result)
                     return candidate
             return None
 
@@ -144,9 +145,7 @@ class Session(QObject):
             yield from self._fill(fill_result(self.workspace, cell.result))
         self.commit(cell)
         if cell is self.cell:
-            yield
-            self.bring_forward()
-            self.show_whole_spread()
+            yield from self._come_forward()
 
     def undo(self) -> None:
         self._travel(redo=False)
@@ -285,23 +284,24 @@ class Session(QObject):
         self._show_result()
         self.turned.emit()
         self.listed.emit()
+        yield from self._come_forward()
+
+    def _come_forward(self) -> Stages:
         yield
-        self.bring_forward()
+        if self.workspace and self.result:
+            self.workspace.bring_forward(self.workspace.label_layer(Role.LABELS))
+            yield PAUSE
+            self.brought_forward.emit()
+            yield
         self.show_whole_spread()
 
     def _fill(self, stages: Stages) -> Stages:
-        """The canvas is not redrawn meanwhile, as it would show parts of two cells."""
-        self.choice, canvas = Choice(), canvas_of(self.viewer)
+        self.choice = Choice()
         self.chosen.emit(False)
-        canvas.setUpdatesEnabled(False)
-        try:
-            with self._watch.looking_away():
-                yield from stages
-                if result := self.result:
-                    yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
-        finally:
-            with suppress(RuntimeError):  # the window has been closed
-                canvas.setUpdatesEnabled(True)
+        with held_still(self.viewer), self._watch.looking_away():
+            yield from stages
+            if result := self.result:
+                yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
         yield
 
     def _show_result(self) -> None:

@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QFormLayout, QWidget
 
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.work import Stages, WorkStatus
 from napari_mfish.settings import Settings
 from napari_mfish.spread.steps import Steps
 
@@ -27,7 +27,7 @@ class Host(Protocol):
 
     def settings(self) -> Settings: ...
 
-    def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], None]) -> None: ...
+    def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], Stages | None]) -> None: ...
 
     def name_channels(self) -> None: ...
 

@@ -9,6 +9,7 @@ from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
+from napari_mfish.gui.work import Stages
 from napari_mfish.settings import DEFAULTS
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.training import Labels, draw_training
@@ -73,15 +74,14 @@ class TrainingStep(Step):
 
     def _start_picking(self, label: int) -> None:
         if workspace := self.host.need_workspace():
-            layer = workspace.label_layer(Role.TRAINING)
-            workspace.bring_forward(layer)
-            layer.selected_label, layer.mode = label, "paint"
+            self.host.status.in_stages(_give_brush(workspace, label))
 
     def _find(self) -> None:
         self.host.run_step(lambda steps: (steps.species, steps.training), self._show_found)
 
-    def _show_found(self, workspace: Workspace, found: tuple[tuple[ChromosomeClass, ...], Labels]) -> None:
+    def _show_found(self, workspace: Workspace, found: tuple[tuple[ChromosomeClass, ...], Labels]) -> Stages:
         workspace.set_species(found[0])
+        yield from workspace.adding(Role.TRAINING)
         workspace.bring_forward(workspace.put(Role.TRAINING, found[1]))
 
     def _draw(self) -> None:
@@ -115,3 +115,9 @@ class TrainingStep(Step):
         elif workspace:
             self.host.status.say("No pixel has been pruned. Classify with one of the papers' solvers first.")
         self.refresh()
+
+
+def _give_brush(workspace: Workspace, label: int) -> Stages:
+    yield from workspace.adding(Role.TRAINING)
+    workspace.bring_forward(layer := workspace.label_layer(Role.TRAINING))
+    layer.selected_label, layer.mode = label, "paint"

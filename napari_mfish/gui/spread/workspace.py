@@ -5,10 +5,10 @@ from typing import Any
 
 import napari
 import numpy as np
-from napari.layers import Layer
+from napari.layers import Image, Layer, Shapes
 from numpy.typing import NDArray
 
-from napari_mfish.gui.docks import fit_view
+from napari_mfish.gui.docks import add_layer, fit_view
 from napari_mfish.gui.spread.layer_data import (
     ERROR_COLOURS,
     KEY,
@@ -18,6 +18,7 @@ from napari_mfish.gui.spread.layer_data import (
     label_colours,
     units_of,
 )
+from napari_mfish.gui.work import PAUSE, Stages, run_through
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
@@ -101,8 +102,12 @@ class Workspace:
 
     def label_layer(self, role: Role) -> Layer:
         """The label layer with that role, added empty if there is none."""
-        if (layer := self.find(role)) is not None:
-            return layer
+        run_through(self.adding(role))
+        return self.layers(role)[0]
+
+    def adding(self, role: Role) -> Stages:
+        if self.find(role) is not None:
+            return
         looks = {
             Role.MASK: {"colormap": label_colours([(0, 0, 0), (255, 255, 255)]), "opacity": 0.4},
             Role.ERRORS: {"colormap": label_colours(ERROR_COLOURS), "opacity": 1.0},
@@ -110,24 +115,30 @@ class Workspace:
         }.get(role) or class_colours(self.species)
         empty = np.zeros(self.spread.shape, np.uint8)
         options = self._options(role, made=empty.copy())
-        layer = self.viewer.add_labels(empty, **looks, **options)
-        layer.visible = role is Role.LABELS  # only now, as napari cannot paint on one that it never showed
+        layer = napari.layers.Labels(empty, **looks, **options)
         layer.brush_size = max(1, min(self.spread.shape) // 170)
-        return layer
+        yield PAUSE
+        if self.find(role) is None:
+            add_layer(self.viewer, layer)
+            yield
+            layer.visible = (
+                role is Role.LABELS
+            )  # only now, as napari cannot paint on one that it never showed
+            yield
 
     def region_layer(self) -> Layer:
         if (layer := self.find(Role.REGION)) is not None:
             return layer
         looks = {"face_color": "transparent", "edge_color": "yellow", "edge_width": 2}
-        return self.viewer.add_shapes(**looks, **self._options(Role.REGION))
+        return add_layer(self.viewer, Shapes(ndim=2, **looks, **self._options(Role.REGION)))
 
-    def image_layer(self, role: Role, looks: Callable[[], dict[str, Any]], dtype: type) -> Layer:
-        if (layer := self.find(role)) is not None:
-            return layer
-        active = self.viewer.layers.selection.active
-        layer = self.viewer.add_image(np.zeros(self.spread.shape, dtype), **looks(), **self._options(role))
-        self.viewer.layers.selection.active = active
-        return layer
+    def adding_image(self, role: Role, looks: Callable[[], dict[str, Any]], dtype: type) -> Stages:
+        if self.find(role) is None:
+            yield PAUSE
+            add_layer(
+                self.viewer, Image(np.zeros(self.spread.shape, dtype), **looks(), **self._options(role))
+            )
+            yield
 
     def put(self, role: Role, made: NDArray[Any]) -> Layer:
         """Show what the product `made`. The user's own edits stay."""
@@ -177,13 +188,14 @@ class Workspace:
                 for name, value in class_colours(species).items():
                     setattr(layer, name, value)
 
-    def register(self, shifts: dict[str, tuple[float, float]]) -> None:
+    def register(self, shifts: dict[str, tuple[float, float]]) -> Stages:
         """Move each paint's layer onto DAPI. Its pixels stay as they are."""
         self.shifts = shifts
         for layer in self.layers(Role.CHANNEL):
             offset = np.negative(shifts.get(layer.metadata[KEY].fluor, (0, 0))) * layer.scale
             if not np.array_equal(layer.translate, offset):
                 layer.translate = offset
+                yield
 
     def refill(self, layer: Layer, data: NDArray[Any]) -> None:
         if layer.data.shape == data.shape:

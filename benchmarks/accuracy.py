@@ -24,6 +24,7 @@ from napari_mfish.karyotype.case import Case
 from napari_mfish.spread.steps import Steps
 from napari_mfish.spread.training import classes_only, draw_training
 from training.adir import Traced, traced_spreads
+from training.grafts import grafted
 
 CASES = {
     "V24": "V24",
@@ -94,11 +95,19 @@ def calls(result: Result, traced: Traced) -> list[tuple[float, bool]]:
     return verdicts
 
 
+def grafts_found(steps: Steps, traced: Traced, seed: int) -> list[tuple[float, bool]]:
+    """For each of two grafts, its length in widths, and whether one chromosome has both its classes."""
+    altered = Steps(steps.spread, Settings())
+    altered.planes, _, grafts = grafted(steps.planes, traced.truth, 2, seed)
+    origins = [set(chromosome.origins) for chromosome in complete(altered).chromosomes]
+    return [(graft.widths, {graft.host, graft.guest} in origins) for graft in grafts]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adir", type=Path)
     parser.add_argument("scorer", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(VARIANTS)}")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(VARIANTS)} and grafts")
     parser.add_argument("--networks", type=Path)
     options = parser.parse_intermixed_args()
     sys.path.append(str(options.scorer.parent))
@@ -112,6 +121,7 @@ def main() -> None:
             return scorer.score_spread(traced.truth_file, Path(folder))
 
     scores, verdicts, marked, cases = defaultdict(list), [], defaultdict(list), defaultdict(dict)
+    grafts = []
     for traced in traced_spreads(options.adir):
         if options.networks:
             model = options.networks / "without" / traced.slide
@@ -127,12 +137,14 @@ def main() -> None:
             *result.problems,
             file=sys.stderr,
         )
+        if "grafts" in options.parts and traced.takes_grafts:
+            grafts += grafts_found(steps, traced, len(scores["default"]))
         if not result.problems:
             cases[traced.specimen][traced.name] = result.cell
         if not traced.rearranged:
             verdicts += [] if result.problems else calls(result, traced)
             marked[own.called == own.truth].append(bool(result.review_reasons))
-            for title, variant in (item for part in options.parts for item in VARIANTS[part].items()):
+            for title, variant in (item for part in options.parts for item in VARIANTS.get(part, {}).items()):
                 scores[title].append(score(variant(steps, traced), traced))
         else:
             exchanges = own.called and own.called.exchanges
@@ -147,6 +159,9 @@ def main() -> None:
     for low, high in ((0.9, 1.01), (0.7, 0.9), (0, 0.7)):
         inside = (confidence >= low) & (confidence < high)
         print(f"confidence {low:.0%} to {min(high, 1):.0%}: {inside.sum()}, {right[inside].mean():.1%} right")
+    for low, high in ((0.5, 0.8), (0.8, 1.2), (1.2, 3)) if grafts else ():
+        found = [seen for widths, seen in grafts if low <= widths < high]
+        print(f"grafts {low} to {high} widths long: {sum(found)} of {len(found)} found")
     for is_right, flags in marked.items():
         print(
             f"{len(flags)} {'right' if is_right else 'wrong'} cells: {np.mean(flags):.0%} marked for review"
@@ -156,6 +171,7 @@ def main() -> None:
         print(
             f"{title}: {case.iscn}\n   clonal:",
             *(f"{r.change} in {len(r.cells)};" for r in case.recurrences if r.clonal),
+            case.warning,
         )
     for file in sorted(options.adir.glob("*EX/*D.tif")):
         print(file.stem, *analyse(read_spread(file)).problems or ["is given a karyotype"])

@@ -206,3 +206,12 @@ def test_swapped_planes_are_named_even_in_a_crowded_real_spread(real_data):
     spread = read_spread(real_data / "adir" / "A06__XY" / "A0603XYD.tif")
     result = analyse(replace(spread, paints=spread.paints[[0, 2, 1, 3, 4]]))
     assert result.problems == ("The Spectrum Orange and Texas Red planes seem to be swapped.",)
+
+
+@pytest.mark.parametrize("name", ["V29__62/V290662", "V29__62/V291162"])
+def test_the_next_cell_at_the_edge_of_a_real_spread_is_not_counted(real_data, name):
+    assert analyse(read_spread(real_data / "adir" / f"{name}D.tif")).cell.karyotype.count <= 47
+
+
+def test_a_bright_spot_in_a_real_nucleus_is_no_chromosome(real_data):
+    assert analyse(read_spread(real_data / "adir" / "V13__XY" / "V1301XYD.tif")).cell.karyotype.sex == "XY"

@@ -22,6 +22,15 @@ FOLDS = (
     ("A04", "A20", "A22", "A23", "P12", "V16", "V28", "V29"),
 )
 _SAME_SPECIMEN = {"A22": "A20", "A23": "A20", "V29": "V28"}
+# Classes under which something else is traced, or that show a segment which the karyotype does not list.
+# A network that learnt from them would learn to overlook translocations.
+_TRACED_OTHERWISE = {
+    "A04": {"4", "5"},
+    "A20": {"9", "10", "18"},
+    "V13": {"18", "20"},
+    "V17": {"2", "5", "7", "9"},
+    "V28": {"6", "17", "22", "Y"},
+}
 
 
 @dataclass(frozen=True)
@@ -75,10 +84,19 @@ class Traced:
 
     @property
     def unsure(self) -> set[str]:
-        """The classes whose paints may not be the kit's: rearranged ones, and 7 and 9 on V17."""
-        return {name for names in self._rearrangements for name in names} | (
-            {"7", "9"} if self.slide == "V17" else set()
-        )
+        """The classes whose paints may not be the kit's: rearranged ones, and those traced as others."""
+        listed = {name for names in self._rearrangements for name in names}
+        return listed | _TRACED_OTHERWISE.get(self.specimen, set())
+
+    @property
+    def takes_grafts(self) -> bool:
+        """V17's kit is not quite Vysis."""
+        return not self.rearranged and self.slide != "V17"
+
+    @property
+    def complete(self) -> bool:
+        """False where chromosomes are left untraced: some of the cell's own, or those of the next cell."""
+        return self.specimen not in ("P12", "V28")
 
 
 def traced_spreads(folder: Path) -> list[Traced]:

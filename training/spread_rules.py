@@ -23,6 +23,7 @@ from scipy.special import expit
 from napari_mfish import Settings, Spread
 from napari_mfish.samples.spread import Conditions, simulate_spread
 from napari_mfish.spread import fitted
+from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.genome import OVERLAP
 from napari_mfish.spread.kit import usual_levels
 from napari_mfish.spread.kit_table import BUILT_IN_FOLDER, write_kit
@@ -30,14 +31,17 @@ from napari_mfish.spread.links import find_links
 from napari_mfish.spread.pieces import cut_pieces
 from napari_mfish.spread.pixels import group_rows
 from napari_mfish.spread.scale import resize_labels
+from napari_mfish.spread.segments import host_of
 from napari_mfish.spread.steps import Steps
 from napari_mfish.spread.tidy import tidy
 from training.adir import FOLDS, Traced, traced_spreads
+from training.grafts import grafted
 
-SIMULATED = 18
+SIMULATED, GRAFTS = 18, 3  # cells, and grafts in a cell
 # Signs that can only speak for, or only against. With few real rearrangements a free fit gets some backwards.
-FOR = {"length", "contrast", "gained", "lost", "host_misfit", "class_odds", "margin"}
-AGAINST = {"off_colour", "inside", "contact", "misfit", "suspicion", "noise"}
+FOR = {"length", "contrast", "lost", "host_misfit", "class_odds", "margin"}
+AGAINST = {"off_colour", "inside", "contact", "misfit", "suspicion", "noise", "doubt", "remoteness"}
+AGAINST |= {"company_at_edge", "company_remote", "company_stout"}
 
 
 def majority(labels: np.ndarray) -> tuple[int, float]:
@@ -59,14 +63,22 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
         for (a, b), link in find_links(pixels, numbers, pieces).items():
             if min(owners[a][1], owners[b][1]) > 0.7:
                 yield link.rule, link.signs, owners[a][0] == owners[b][0]
-    if not traced or traced.slide != "P12":  # whose truth leaves out chromosomes that are there
-        yield from (("chromosome", one.signs, (truth[one.rows] > 0).mean() > 0.5) for one in tidied.objects)
+    is_whole = not traced or traced.slide != "P12"  # whose truth leaves out some of the cell's own
+    for one in tidied.objects:
+        belongs = (truth[one.rows] > 0).mean() > 0.5
+        if not traced or traced.complete:
+            yield "chromosome", one.signs.chromosome, belongs
+        if is_whole and log_odds("chromosome", one.signs.chromosome) > -2:
+            yield "member", one.signs.member, belongs
+
+    for one in tidied.suspects if is_whole else ():
+        yield "hidden", one.signs, (truth[one.tips] == one.kind + 1).sum() >= max(0.3 * len(one.tips), 8)
 
     for called in tidied.chromosomes:
         own = truth[called.body.rows]
         label, purity = majority(own)
-        host = max(called.stretches, key=lambda stretch: stretch.stop - stretch.start)
-        if traced and not traced.rearranged and purity and len(called.stretches) == 1:
+        host = host_of(called.stretches)
+        if traced and not traced.rearranged and purity and len(called.stretches) == 1 and host.signs:
             yield "call", host.signs, purity > 0.8 and label == host.kind + 1
         for stretch in (*called.suspected, *called.stretches):
             if stretch.kind == host.kind or "length" not in stretch.signs:
@@ -82,6 +94,13 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
                 listed = frozenset((names[stretch.kind], names[host.kind])) in traced.exchanges
                 if listed or names[label - 1] not in traced.unsure:
                     yield "segment", stretch.signs, listed
+
+
+def graft_observations(steps: Steps, traced: Traced, seed: int) -> Iterator[tuple[str, dict, bool]]:
+    """Few real cells have true segments, and fewer still a kit other than Vysis."""
+    altered = Steps(steps.spread, Settings())
+    altered.planes, truth, _ = grafted(steps.planes, traced.truth, GRAFTS, seed)
+    return (seen for seen in observations(altered, truth, None) if seen[0] == "segment" and seen[2])
 
 
 def logistic(table: pd.DataFrame) -> dict[str, float]:
@@ -146,9 +165,12 @@ def main() -> None:
         shutil.copy(fitted.SHIPPED / fitted.WEIGHTS, model)
         cells = [(one.spread, one.truth, one) for one in real if one.fold == fold]
         cells += [(*simulated(20_000 + seed), None) for seed in range(fold, SIMULATED, len(FOLDS))]
-        for spread, truth, traced in cells:
+        for seed, (spread, truth, traced) in enumerate(cells):
             steps, specimen = Steps(spread, Settings()), traced.specimen if traced else "simulated"
-            for rule, signs, right in observations(steps, truth, traced):
+            seen = list(observations(steps, truth, traced))
+            if traced and traced.takes_grafts:
+                seen += graft_observations(steps, traced, seed)
+            for rule, signs, right in seen:
                 rows[rule].append({**signs, "right": right, "specimen": specimen})
             if traced:
                 levels[traced.kit][specimen].append(seen_levels(steps, traced))

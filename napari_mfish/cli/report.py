@@ -28,4 +28,7 @@ def report(
         if messages or not any(cell.summary for cell in cells):
             raise InputError("\n".join(messages) or f"There is no result in {', '.join(map(str, results))}.")
         write_report(cells, out, title=title, progress=progress)
-    typer.echo(case_of(cells).iscn)
+    case = case_of(cells)
+    typer.echo(case.iscn)
+    if case.warning:
+        typer.echo(case.warning, err=True)

@@ -55,6 +55,8 @@ def _case(case: Case, summaries: dict[str, Summary], waiting: list[str]) -> Iter
     yield pdf.text(f"From {len(counted)} of {total} cells. A person has reviewed {reviewed} of them.")
     if flagged := sum(bool(s.review_reasons) for s in counted):
         yield pdf.text(f"{flagged} of them are still marked for review.", pdf.WARNING)
+    if case.warning:
+        yield pdf.text(case.warning, pdf.WARNING)
     if waiting:
         yield pdf.text(f"Not analysed: {', '.join(waiting)}.", pdf.WARNING)
 

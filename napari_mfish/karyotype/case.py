@@ -131,6 +131,21 @@ class Case:
         return with_bands("/".join(texts), (self.typed[name] for name in self.included if name in self.typed))
 
     @cached_property
+    def warning(self) -> str:
+        """Names the exchanges that recur as a clone's would, but are too short for paints to confirm."""
+        cells = Counter(
+            event
+            for cell in self.included.values()
+            for event in {event for finding in cell.unresolved for event in _events(finding.change)}
+        )
+        clonal = {found.change for found in self.recurrences if found.clonal}
+        return " ".join(
+            f"{event} is suspected in {count} cells, but is too short to call. Check it with other probes."
+            for event, count in cells.most_common()
+            if event not in clonal and self._beyond_chance(count, 2, min(_MIMICKED.values()))
+        )
+
+    @cached_property
     def aberrations(self) -> Aberrations:
         structural = [
             [f.change for f in cell.findings if not f.change.numerical] for cell in self.included.values()
@@ -155,11 +170,13 @@ class Case:
         needed = 3 if event.kind == "loss" else 2
         if sum(sure >= SURE for sure in cells.values()) >= needed:
             return True
-        for least, rate in _MIMICKED.items():
-            count = sum(sure >= least for sure in cells.values())
-            if count > needed and bdtrc(count - 1, len(self.included), rate) < _CHANCE:
-                return True
-        return False
+        return any(
+            self._beyond_chance(sum(sure >= least for sure in cells.values()), needed, rate)
+            for least, rate in _MIMICKED.items()
+        )
+
+    def _beyond_chance(self, count: int, needed: int, rate: float) -> bool:
+        return count > needed and bdtrc(count - 1, len(self.included), rate) < _CHANCE
 
     def _findings(self, cell: Cell) -> tuple[Finding, ...]:
         """The cell's findings, with sex chromosomes gained or lost against the specimen's own."""

@@ -9,8 +9,8 @@ from scipy.ndimage import gaussian_filter1d
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes, ploidy
 from napari_mfish.spread.mixture import PLAINLY_OFF
+from napari_mfish.spread.profile import Stretch
 from napari_mfish.spread.scale import WIDTH
-from napari_mfish.spread.segments import Stretch
 from napari_mfish.spread.tidy import Called
 
 _STUNTED = 0.6  # of the class's area
@@ -28,7 +28,10 @@ def place_centromeres(
     A constriction is often faint, so the class's usual arm ratio and the rest of the cell have a say.
     """
     sets = ploidy(len(cell), len(species))
-    stunted = [len(c.stretches) == 1 and c.area < _STUNTED * sizes.areas[c.stretches[0].kind] for c in cell]
+    stunted = [
+        len(c.stretches) == 1 and not c.at_edge and c.area < _STUNTED * sizes.areas[c.stretches[0].kind]
+        for c in cell
+    ]
     whole = Counter(
         c.stretches[0].kind
         for c, small in zip(cell, stunted, strict=True)

@@ -12,11 +12,11 @@ from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.mixture import PLAINLY_ON, is_blank
 from napari_mfish.spread.pixels import Pixels
-from napari_mfish.spread.segments import Stretch
+from napari_mfish.spread.profile import Stretch
 from napari_mfish.spread.tidy import Called, Tidied
 
 _GREY = 0.12  # the mean distance from one half, where no fluor is plainly on or off
-_DELETED = 5.0  # deviations below the class's size
+_USUAL, _DELETED = 3.0, 5.0  # deviations from the class's size
 _DELETED_IF_CROWDED = 3.0  # deviations more
 _DELETED_AT_MOST = 0.8  # a dim or folded arm looks the same, so size alone is never sure
 _JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
@@ -26,12 +26,14 @@ def describe_chromosomes(
     tidied: Tidied, pixels: Pixels, framing: Framing, species: tuple[ChromosomeClass, ...]
 ) -> tuple[Chromosome, ...]:
     """The chromosomes in the order of the karyogram, each with its short arm first."""
-    chromosomes = []
+    chromosomes, width = (
+        [],
+        np.median([called.area / called.body.axis.length for called in tidied.chromosomes]),
+    )
     for called, centromeres in zip(
         tidied.chromosomes, place_centromeres(tidied.chromosomes, tidied.sizes, species), strict=True
     ):
         rows, axis = called.body.rows, called.body.axis
-        at_edge = pixels.at_edge(rows)
         colours = pixels.colours[rows]
         chromosome = Chromosome(
             pixels=framing.places_of(rows),
@@ -42,13 +44,11 @@ def describe_chromosomes(
                 _segment(s, axis.length, species) for s in called.suspected if s.confidence > 0.05
             ),
             centromeres=centromeres,
-            confidence=min(
-                float(expit(called.margin + _JOIN_BONUS)), *(s.confidence for s in called.stretches)
-            ),
-            shortened=0.0 if at_edge else _shortened(called, tidied.sizes),
+            confidence=min(_wholeness(called, tidied.sizes), *(s.confidence for s in called.stretches)),
+            shortened=0.0 if called.at_edge else _shortened(called, tidied.sizes, width),
             ring=_is_ring(called, pixels),
             painted=_is_painted(called, tidied.chromosomes, colours, species),
-            at_edge=at_edge,
+            at_edge=called.at_edge,
         )
         chromosomes.append(chromosome.flipped() if centromeres and centromeres[0] > 0.5 else chromosome)
     return tuple(sorted(chromosomes, key=lambda c: (c.label, len(c.segments), -len(c.pixels))))
@@ -58,6 +58,12 @@ def _segment(stretch: Stretch, length: int, species: tuple[ChromosomeClass, ...]
     return Segment(
         species[stretch.kind].label, stretch.start / length, stretch.stop / length, stretch.confidence
     )
+
+
+def _wholeness(called: Called, sizes: Sizes) -> float:
+    """A close call on a join is in more doubt at the wrong size: half of a dicentric, or two in one."""
+    misfit = abs(sizes.misfit(called.area)[called.stretches[0].kind]) if len(called.stretches) == 1 else 0
+    return float(expit(called.margin + _JOIN_BONUS - np.clip(misfit - _USUAL, 0, 2)))
 
 
 def _is_painted(
@@ -73,14 +79,14 @@ def _is_painted(
     return kinds.count(min(called.stretches[0].kind, x)) <= ploidy(len(cell), len(species))
 
 
-def _shortened(called: Called, sizes: Sizes) -> float:
+def _shortened(called: Called, sizes: Sizes, width: float) -> float:
     if len(called.stretches) > 1:
         return 0.0
     # Part of a chromosome that lies against others may have been given to them.
-    crowding = called.profile.contact.max()
-    shortfall = (
-        -sizes.misfit(called.area)[called.stretches[0].kind] - _DELETED - _DELETED_IF_CROWDED * crowding
-    )
+    crowding = 1 if called.body.shared.any() else called.profile.contact.max()
+    # A dim one is outlined too thinly, but no shorter.
+    area = max(called.area, width * called.body.axis.length)
+    shortfall = -sizes.misfit(area)[called.stretches[0].kind] - _DELETED - _DELETED_IF_CROWDED * crowding
     return min(float(expit(1.5 * shortfall)), _DELETED_AT_MOST)
 
 
@@ -88,7 +94,7 @@ def _is_ring(called: Called, pixels: Pixels) -> bool:
     """Whether it closes round a hole at its middle, as parted chromatids do not."""
     places = pixels.places[called.body.rows]
     spreads = np.linalg.eigvalsh(np.cov(places.T))
-    if spreads[1] > 2.5 * spreads[0] or called.profile.contact.mean() > 0.3:
+    if spreads[1] > 2.5 * spreads[0] or called.profile.contact.max() > 0.3 or called.body.shared.any():
         return False
     shape = np.zeros(np.ptp(places, axis=0) + 1, bool)
     shape[tuple((places - places.min(axis=0)).T)] = True

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from math import isclose
 
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
 from napari_mfish.spread.genome import ChromosomeClass, class_names
 from napari_mfish.spread.homologues import ploidy
-from napari_mfish.spread.segments import BORROWED
+from napari_mfish.spread.segments import BORROWED, UNRESOLVED
 from napari_mfish.words import counted
 
 SURE = 0.9
@@ -81,6 +82,11 @@ class Cell:
         return tuple(found)
 
     @property
+    def unresolved(self) -> tuple[Finding, ...]:
+        """The suspicions that would be findings, were their segments not so short."""
+        return tuple(f for f in self.suspicions if isclose(f.confidence, UNRESOLVED))
+
+    @property
     def sex_chromosomes(self) -> str:
         """Those that are there, normal or not."""
         replaced = (name for f in self.findings for name in f.change.replaces if name in SEX_CHROMOSOMES)
@@ -109,7 +115,9 @@ class Cell:
         least = REVIEW_BELOW if self.findings or not usual_sex else 0.5
         doubtful = sum(chromosome.confidence < least for chromosome in self.chromosomes)
         cut = sum(chromosome.at_edge for chromosome in self.chromosomes)
+        halves = Counter(part for f in self.unresolved for part in f.change.exchanges)
         reasons = {
+            **{f"two tips suggest {pair}, but are too short to call": n > 1 for pair, n in halves.items()},
             "the karyotype is not normal": self.findings or not usual_sex,
             f"{counted(doubtful, 'chromosome')} in doubt": doubtful,
             f"{counted(cut, 'chromosome')} cut by the image's edge": cut,

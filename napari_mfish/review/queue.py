@@ -16,7 +16,7 @@ from napari_mfish.review.rereading import Reader
 from napari_mfish.spread.mixture import colour_evidence
 
 _TELLING = 0.25  # squared widths
-_WORTH_A_LOOK = 0.15  # a suspected segment's confidence
+_WORTH_A_LOOK = 0.13  # a suspected segment's confidence
 
 
 @dataclass(frozen=True, eq=False)

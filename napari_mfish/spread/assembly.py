@@ -30,7 +30,8 @@ _HOPELESS_LINK = -6.0
 _CRUMB_COST = 1.0  # costs are in log odds; these two for each factor e of area
 _GIANT_COST = 15.0
 _REARRANGED_COST = 9.5
-_FURTHER_ORIGIN_COST = 2.0
+_IN_COMPANY = 2.0
+_FURTHER_ORIGIN_COST = 5.0
 _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
 _CHROMOSOME_COST = 1.0
 _WELCOME, _SURPLUS_COST = 2.0, 1.0
@@ -58,18 +59,20 @@ def assemble(
     """The chromosomes, and the size that each class has in this cell."""
     pieces = _Pieces(pixels, evidence)
     groups = [frozenset([index]) for index in range(len(pieces.rows))]
+    rearranged = 0
     for _ in range(2):
         sizes = Sizes.fit(
             species, np.array(list(map(pieces.area, groups))), np.array(list(map(pieces.kind, groups)))
         )
-        search = _Search(pieces, sizes, groups)
+        search = _Search(pieces, sizes, groups, rearranged)
         groups = search.improve()
+        rearranged = search.rearranged(groups)
     rows = [np.concatenate([pieces.rows[index] for index in sorted(group)]) for group in groups]
     copies, found = Counter(map(pieces.kind, groups)), []
     width = cache(partial(usual_width, pixels, rows))
     for own, group in zip(rows, groups, strict=True):
         area, kind = pieces.area(group), pieces.kind(group)
-        known = species[kind].length is not None
+        known = species[kind].length is not None and kind < len(species) - 1  # a Y comes alone, in any size
         if known and are_twins(
             pixels.colours[own], area / sizes.areas[kind], pieces.lead(group), copies[kind]
         ):
@@ -108,6 +111,14 @@ class _Pieces:
 
     def kind(self, group: Group) -> int:
         return int(self._evidence(group).argmax())
+
+    def by_origins(self, group: Group) -> list[float]:
+        """The log likelihood of its colours with one origin, with two and so on, the largest ones first."""
+        pieces = sorted(group, key=lambda piece: -self._areas[piece])
+        origins = list(dict.fromkeys(self.origins[piece] for piece in pieces))
+        if len(origins) == 1:
+            return [0.0]
+        return np.maximum.accumulate(self.colours[pieces][:, origins], axis=1).sum(axis=0).tolist()
 
     def lead(self, group: Group) -> float:
         """By how much its colour favours one class. With little lead, a large one may be of a like colour."""
@@ -162,7 +173,9 @@ class _Room:
 class _Search:
     """Regroups pieces, one best move at a time, to raise log odds that add up over the cell."""
 
-    def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group]) -> None:
+    def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group], rearranged: int) -> None:
+        """Where some chromosomes are `rearranged`, one more is less of a surprise."""
+        self._exchange_cost = _REARRANGED_COST - _IN_COMPANY * math.log1p(max(rearranged - 1, 0))
         self._pieces, self._sizes = pieces, sizes
         self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
         self._owner = {piece: group for group in groups for piece in group}
@@ -183,6 +196,9 @@ class _Search:
             self._owner.update({piece: group for group in move.after for piece in group})
             stale = {*move.after, *(other for group in move.after for other in self._neighbours(group))}
 
+    def rearranged(self, groups: list[Group]) -> int:
+        return sum(len(group) > 1 and np.subtract(*self._readings(group)) < 0 for group in groups)
+
     def margin(self, group: Group) -> float:
         recounts = (move for move in self._moves(group) if len(move.before) != len(move.after))
         cut = (link for a in group for b, link in self._pieces.links[a].items() if b not in group)
@@ -190,23 +206,26 @@ class _Search:
         return min(margins, default=math.inf)
 
     def _as_one_chromosome(self, group: Group) -> float:
-        pieces = self._pieces
-        if len(group) > _MOST_PIECES or (tree := pieces.tree(group)) is None:
+        if len(group) > _MOST_PIECES or (tree := self._pieces.tree(group)) is None:
             return -math.inf
+        return max(self._readings(group)) + sum(link.odds for link in tree) - _CHROMOSOME_COST
+
+    def _readings(self, group: Group) -> tuple[float, float]:
+        """Its log odds as a normal chromosome, and as a rearranged one."""
+        pieces = self._pieces
         area = pieces.area(group)
         size = self._sizes.likelihood(area, partial=bool(group & pieces.cut_off))
         normal = sum((pieces.colours[piece] for piece in group), size + self._room.for_group(group)).max()
-        # A rearranged chromosome may be any size, but for a crumb or a giant.
-        origins = len({pieces.origins[piece] for piece in group})
-        odd_size = _CRUMB_COST * max(math.log(self._smallest / area), 0) + _GIANT_COST * max(
-            math.log(area / self._largest), 0
-        )
-        rearranged = (
-            -_REARRANGED_COST
-            - (_ODD_SIZE_COST if origins == 1 else _FURTHER_ORIGIN_COST * (origins - 2))
-            - odd_size
-        )
-        return max(normal, rearranged) + sum(link.odds for link in tree) - _CHROMOSOME_COST
+        return normal, self._as_rearranged(group, area)
+
+    def _as_rearranged(self, group: Group, area: float) -> float:
+        """It may be any size, but for a crumb or a giant. Each further origin is another exchange."""
+        odd_size = _CRUMB_COST * max(math.log(self._smallest / area), 0)
+        odd_size += _GIANT_COST * max(math.log(area / self._largest), 0)
+        by_origins = self._pieces.by_origins(group)
+        costs = [self._exchange_cost + _ODD_SIZE_COST]
+        costs += [self._exchange_cost + _FURTHER_ORIGIN_COST * more for more in range(len(by_origins) - 1)]
+        return max(fit - cost for fit, cost in zip(by_origins, costs, strict=True)) - odd_size
 
     def _neighbours(self, group: Group) -> list[Group]:
         return sorted({self._owner[b] for a in group for b in self._pieces.links[a]} - {group}, key=min)

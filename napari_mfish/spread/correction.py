@@ -27,6 +27,7 @@ _PEAK_OF_UNIT_CHROMOSOME = 0.16
 _NARROWEST = 4  # px
 _LARGEST_GRID = (650 * WIDTH) ** 2
 _USUAL_DAPI = 0.6
+_NUCLEUS = 1.1  # no tangle is this bright over two widths
 _BACKGROUND_STEP = 4  # the background is smooth, so it is found on a grid this much coarser
 
 
@@ -72,7 +73,7 @@ def correct_planes(spread: Spread, *, shifts: Mapping[str, tuple[float, float]] 
     registered = np.stack([shift_back(*moved) for moved in zip(paints, used / pixel, strict=True)])
     unmixing = unmixing_matrix(dapi, haze, registered)
     unmixed = np.einsum("fp,pyx->fyx", unmixing, np.concatenate([registered, dapi[None]]))
-    return Planes(_even_out(dapi), haze, registered, unmixed, used, unmixing, spread.shape)
+    return Planes(_even_out(dapi, haze), haze, registered, unmixed, used, unmixing, spread.shape)
 
 
 def _flatten(plane: Plane) -> tuple[Plane, Plane]:
@@ -86,14 +87,16 @@ def _flatten(plane: Plane) -> tuple[Plane, Plane]:
     return (plane - background) * gain, (background - np.percentile(opened, 10)) * gain
 
 
-def _even_out(dapi: Plane) -> Plane:
+def _even_out(dapi: Plane, haze: Plane) -> Plane:
     """Bring the chromosomes in a dim part of the field to the brightness of the rest."""
-    coarse = resize(
-        np.clip(dapi, 0, 2), (dapi.shape[0] // _BACKGROUND_STEP, dapi.shape[1] // _BACKGROUND_STEP)
-    )
-    reach = 2 * WIDTH / _BACKGROUND_STEP
+    shape = dapi.shape[0] // _BACKGROUND_STEP, dapi.shape[1] // _BACKGROUND_STEP
+    coarse, reach = resize(np.clip(dapi, 0, 2), shape), 2 * WIDTH // _BACKGROUND_STEP
+    # A bright nucleus must not put the chromosomes beside it in the shade.
+    wide = cv2.morphologyEx(resize(dapi + haze, shape), cv2.MORPH_OPEN, disc(reach + 1))
+    nuclei = np.clip(cv2.dilate(wide, disc(reach + 3)) / _NUCLEUS, 0, 10) ** 8
     # Brightness weighted by itself is that of the chromosomes nearby, however few they are.
-    level = (blur(coarse**3, reach) + 2e-3 * _USUAL_DAPI) / (blur(coarse**2, reach) + 2e-3)
+    weights = coarse**2 / (1 + nuclei)
+    level = (blur(weights * coarse, reach) + 2e-3 * _USUAL_DAPI) / (blur(weights, reach) + 2e-3)
     return np.multiply(dapi, resize((_USUAL_DAPI / level).astype(np.float32), (dapi.shape[0], dapi.shape[1])))
 
 

@@ -26,6 +26,11 @@ class ChromosomeClass:
     length: float | None
     short_arm: float | None
 
+    @property
+    def acrocentric(self) -> bool:
+        """True for 13, 14, 15, 21 and 22, and for all of a mouse's."""
+        return self.short_arm is not None and (self.short_arm < 0.2 or self.name in ("21", "22"))
+
 
 def genome(autosomes: int) -> tuple[ChromosomeClass, ...]:
     """The autosomes, X and Y of the species with that many autosomes: 22 is human and 19 is mouse.

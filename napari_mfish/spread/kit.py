@@ -15,7 +15,7 @@ MOST_CLASSES = 128
 
 
 def usual_levels(codes: NDArray[np.bool_]) -> NDArray[np.float64]:
-    return np.where(codes, 0.88, 0.08)
+    return np.where(codes, 0.82, 0.05)
 
 
 @dataclass(frozen=True, eq=False)

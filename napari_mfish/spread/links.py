@@ -54,7 +54,7 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
 
     links = {}
     for a, b in np.argwhere(np.triu(apart <= reach, 1)).tolist():
-        gap, breadth, outside, cover = _facing(rims[a], rims[b], covered, reach[a, b])
+        gap, breadth, outside, cover, covered_share = _facing(rims[a], rims[b], covered, reach[a, b])
         if gap > reach[a, b]:
             continue
         signs = {
@@ -63,14 +63,16 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
         }
         if (a, b) in borders:
             contact, length = borders[a, b]
-            signs |= {"contact": contact, "border": np.log(max(length, 4) / WIDTH)}
+            signs |= {"contact": contact, "border": np.log(max(length, 4) / WIDTH), "cover": max(cover, 0)}
             links[a, b] = Link(log_odds("touch", signs), 0, "touch", signs)
         else:
             signs |= {
                 "gap": gap / WIDTH,
                 "outside": min(outside, 4),
-                "cover": max(cover, 0),
                 "dim": cover < 0,
+                "cover": min(max(cover, 0), 0.3),
+                "covered": covered_share,
+                "uncovered": (1 - covered_share) * gap / WIDTH,
             }
             links[a, b] = Link(log_odds("gap", signs), 0.7 * WIDTH * max(gap - 1 - outside, 0), "gap", signs)
     return links
@@ -91,9 +93,9 @@ def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[fl
 @kernel
 def _facing(
     a: NDArray[np.intp], b: NDArray[np.intp], covered: NDArray[np.float32], reach: float
-) -> tuple[float, float, int, float]:
+) -> tuple[float, float, int, float, float]:
     """The gap between two pieces; how broadly they lie across the line through both, which is least if they
-    run straight at each other; the background pixels in the gap; and the most overlap in it."""
+    run straight at each other; the background pixels in the gap; and its most and mean overlap."""
     from_a, from_b = np.full(len(a), np.inf), np.full(len(b), np.inf)
     for i in range(len(a)):
         for j in range(len(b)):
@@ -101,7 +103,7 @@ def _facing(
             from_a[i], from_b[j] = min(from_a[i], squared), min(from_b[j], squared)
     gap = np.sqrt(from_a.min())
     if gap > reach:
-        return gap, 0.0, 0, 0.0
+        return gap, 0.0, 0, 0.0, 0.0
     end_a, end_b = _moments(a, from_a, (gap + 2) ** 2), _moments(b, from_b, (gap + 2) ** 2)
     near_a, near_b = _moments(a, from_a, (gap + _NEARBY) ** 2), _moments(b, from_b, (gap + _NEARBY) ** 2)
     dy, dx = near_b[0] - near_a[0], near_b[1] - near_a[1]
@@ -110,15 +112,15 @@ def _facing(
         variance = max(
             variance, (near[2] * dx**2 + near[3] * dy**2 - 2 * near[4] * dx * dy) / (dy**2 + dx**2 + 1e-9)
         )
-    outside, cover, steps = 0, -1.0, int(gap) + 1
+    outside, cover, total, steps = 0, -1.0, 0.0, int(gap) + 1
     for step in range(1, steps):
         y, x = (
             end_a[0] + (end_b[0] - end_a[0]) * step / steps,
             end_a[1] + (end_b[1] - end_a[1]) * step / steps,
         )
         value = covered[round(y), round(x)]
-        outside, cover = outside + (value < 0), max(cover, value)
-    return gap, np.sqrt(variance), outside, cover
+        outside, cover, total = outside + (value < 0), max(cover, value), total + max(value, 0)
+    return gap, np.sqrt(variance), outside, cover, total / steps
 
 
 @kernel

@@ -57,6 +57,14 @@ def solidity(planes: Planes) -> Plane:
     return resize(np.clip(wide / np.maximum(dapi, 0.05), 0, 1), planes.shape)
 
 
+def surround(mask: Mask, planes: Planes) -> Plane:
+    """How bright DAPI is nearby, outside the `mask`: about 1 for a spot within a nucleus."""
+    shape = planes.shape[0] // 4, planes.shape[1] // 4
+    outside = (resize(mask.astype(np.float32), shape) < 0.05).astype(np.float32)
+    dapi, reach = resize(planes.dapi + planes.haze, shape), WIDTH / 6
+    return resize(blur(dapi * outside, reach) / (blur(outside, reach) + 1e-3), planes.shape)
+
+
 def resize_mask(mask: Mask, shape: tuple[int, int]) -> Mask:
     return resize(mask.astype(np.float32), shape) > 0.5
 

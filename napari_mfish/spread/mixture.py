@@ -12,13 +12,15 @@ Evidence = NDArray[np.float32]
 MOTTLED = 0.15
 """The variance of colour above which a chromosome is hardly of one class."""
 
-PLAINLY_OFF, PLAINLY_ON = 0.18, 0.6
+PLAINLY_OFF, PLAINLY_ON = 0.18, 0.5
 """A marker stays below the first in every fluor, and a well painted chromosome passes the second in one."""
 
 _COLOUR_WEIGHT = 7.0  # so that one wrong fluor costs about 9 in log odds
 _COLOUR_SLACK = 0.3
 _FULL_AREA = 2.0  # squared widths
 _KIT_WEIGHT = 1.5  # in chromosomes
+_STRETCH_STIFFNESS, _BLEED_STIFFNESS = 0.5, 2.0
+_EVENED = 0.5
 
 
 def mean_of_rows(values: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -42,6 +44,14 @@ def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
     return 2 * own @ theirs.T - np.square(theirs).sum(axis=1) - np.einsum("ij,ij->i", own, own)[:, None]
 
 
+def evening(errors: NDArray[np.floating]) -> Floats:
+    """A matrix for colours that plays down the directions in which (pixel, fluor) `errors` mostly lie."""
+    spread, fluors = errors.T @ errors + 0.02 * np.eye(errors.shape[1]), errors.shape[1]
+    spread = _EVENED * fluors * spread / spread.trace() + (1 - _EVENED) * np.eye(fluors)
+    matrix = np.linalg.cholesky(np.linalg.inv(spread))
+    return matrix / np.linalg.det(matrix) ** (1 / fluors)
+
+
 def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> Floats:
     """Log likelihoods from the mean `evidence` of patches, whose pixels err together: area adds little."""
     weight = _COLOUR_WEIGHT * np.sqrt(np.minimum(np.asarray(area)[..., None] / (_FULL_AREA * WIDTH**2), 1))
@@ -51,14 +61,16 @@ def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> F
 def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
     """Move the `expected` (class, fluor) colours toward those `seen` on `weights` chromosomes of each class.
 
-    Each fluor is first stretched as a whole, so that a class which was not seen moves with the rest.
+    Each fluor is first stretched as a whole, and given what still bleeds into it from the others, so that
+    a class which was not seen moves with the rest.
     """
-    stretched = np.empty_like(expected)
+    stretched, design = np.empty_like(expected), np.column_stack([expected, np.ones(len(expected))])
+    normal = design.T * weights
     for fluor, (wanted, found) in enumerate(zip(expected.T, seen.T, strict=True)):
-        design = np.stack([np.ones(len(wanted)), wanted], axis=1)
-        normal = design.T * weights
-        line = np.linalg.solve(normal @ design + 0.5 * np.eye(2), normal @ (found - wanted))
-        stretched[:, fluor] = wanted + design @ line
+        stiffness = np.full(design.shape[1], _BLEED_STIFFNESS)
+        stiffness[[fluor, -1]] = _STRETCH_STIFFNESS
+        terms = np.linalg.solve(normal @ design + np.diag(stiffness), normal @ (found - wanted))
+        stretched[:, fluor] = wanted + design @ terms
     share = weights / (weights + _KIT_WEIGHT)
     return stretched + share[:, None] * (seen - stretched)
 

@@ -16,26 +16,23 @@ _STRIDE = 16
 _TILE, _CONTEXT = 800, 64
 _FAINTEST, _MARGIN = 0.11, 32  # of a chromosome's brightness, and px
 _NOTHING = -10  # log odds
+_PAINTED, _BRIGHT = 0.45, 0.42  # shares of a colour
 
 
 @dataclass(frozen=True, eq=False)
 class Maps:
-    """Log odds on the working grid. The network treats all paints alike, so it serves any kit."""
+    """On the working grid, the first four as log odds. All paints are treated alike, so it serves any kit."""
 
     chromosome: Plane
     overlap: Plane
     contact: Plane  # that two chromosomes meet here
     centromere: Plane
-    painted: Plane  # (fluor, y, x): that the fluor is on
-
-
-def soft_colours(painted: Plane) -> Plane:
-    """Log odds as 0 to 1, squashed so gently that a weak paint stays apart from an absent one."""
-    return expit(painted / 2)
+    colours: Plane  # (fluor, y, x): 0 is off, and 1 is on and bright
 
 
 def read_planes(planes: Planes) -> Maps:
-    maps = np.full((4 + len(planes.paints), *planes.shape), _NOTHING, np.float32)
+    maps = np.zeros((4 + len(planes.paints), *planes.shape), np.float32)
+    maps[:4] = _NOTHING
     # Tile by tile, so that a large frame needs no more working memory than a small one.
     for (rows, seen_rows), (columns, seen_columns) in product(*map(_tiles, _stained(planes.dapi))):
         tile = _read_tile(planes, seen_rows, seen_columns)[
@@ -75,4 +72,13 @@ def _read_tile(planes: Planes, rows: slice, columns: slice) -> Plane:
     for index, plane in enumerate((planes.paints, planes.mixed, planes.dapi, planes.haze)):
         inputs[0, :, index, :height, :width] = np.arcsinh(2 * plane[..., rows, columns])
     (shapes,), (painted,) = run_network(fitted_file(NETWORK), inputs)
-    return np.stack([*shapes, *(resize(plane, padded) for plane in painted)])
+    return np.stack([*shapes, *(resize(plane, padded) for plane in _colours(*painted))])
+
+
+def _colours(painted: Plane, brightness: Plane) -> Plane:
+    """From the log odds that a fluor is on, and its brightness, which is 1 for the usual paint.
+
+    The odds are squashed so gently that a weak paint stays apart from an absent one. The brightness tells
+    apart classes whose codes differ only in a paint that hardly shows.
+    """
+    return np.clip(_PAINTED * expit(painted / 2) + _BRIGHT * brightness, 0, 1)

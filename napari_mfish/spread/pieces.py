@@ -15,7 +15,7 @@ Numbers = NDArray[np.int32]
 
 _CUTS = (1.0, -0.5, -2.0, -3.5)  # log odds of contact; even a faint hint makes a cut, which may be mended
 _SMALLEST_SEED = 0.1 * WIDTH**2
-_SMALLEST_COLOUR = 0.35 * WIDTH**2
+_SMALLEST_COLOUR = 0.2 * WIDTH**2
 
 
 def cut_pieces(pixels: Pixels, classes: NDArray[np.intp]) -> Numbers:

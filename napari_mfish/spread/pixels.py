@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
 from napari_mfish.spread.correction import Planes
-from napari_mfish.spread.mask import Mask, chromatin, solidity
-from napari_mfish.spread.network import Maps, soft_colours
+from napari_mfish.spread.mask import Mask, chromatin, solidity, surround
+from napari_mfish.spread.network import Maps
 from napari_mfish.spread.scale import WIDTH
 
 T = TypeVar("T", bound=np.generic)
@@ -30,14 +30,22 @@ class Pixels:
     contact: NDArray[np.float32]
     centromere: NDArray[np.float32]
     solidity: NDArray[np.float32]
+    surround: NDArray[np.float32]
 
     @classmethod
     def under(cls, outline: Mask, planes: Planes, maps: Maps) -> "Pixels":
         mask = chromatin(outline, planes)
         if np.count_nonzero(mask) < WIDTH**2:
             raise InputError("no chromosomes were found.")
-        colours = np.ascontiguousarray(soft_colours(maps.painted[:, mask].T))
-        shapes = (maps.chromosome, maps.overlap, maps.contact, maps.centromere, solidity(planes))
+        colours = np.ascontiguousarray(maps.colours[:, mask].T)
+        shapes = (
+            maps.chromosome,
+            maps.overlap,
+            maps.contact,
+            maps.centromere,
+            solidity(planes),
+            surround(outline, planes),
+        )
         return cls(mask, np.argwhere(mask), colours, *(plane[mask] for plane in shapes))
 
     def __len__(self) -> int:

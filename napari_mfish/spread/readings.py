@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from napari_mfish.spread.network import Maps, soft_colours
+from napari_mfish.spread.network import Maps
 from napari_mfish.spread.scale import WIDTH, resize
 
 _COARSER = 2  # than the working grid
@@ -23,8 +23,8 @@ class Readings:
     @classmethod
     def of(cls, maps: Maps, frame: tuple[int, int]) -> "Readings":
         shape = maps.chromosome.shape[0] // _COARSER, maps.chromosome.shape[1] // _COARSER
-        odds = np.stack([resize(plane, shape) for plane in (maps.chromosome, maps.centromere, *maps.painted)])
-        seen = np.concatenate([expit(odds[:1]), soft_colours(odds[1:])])
+        seen = np.stack([resize(plane, shape) for plane in (maps.chromosome, maps.centromere, *maps.colours)])
+        seen[:2] = expit(seen[0]), expit(seen[1] / 2)
         return cls((255 * seen).round().astype(np.uint8), frame)
 
     @classmethod

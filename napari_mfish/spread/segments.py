@@ -9,93 +9,61 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from napari_mfish.compiled import kernel
-from napari_mfish.spread.bodies import Body
-from napari_mfish.spread.fitted import Signs, log_odds
+from napari_mfish.spread.fitted import log_odds
+from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Floats, Sizes
-from napari_mfish.spread.pixels import Pixels
+from napari_mfish.spread.profile import Profile, Stretch
 from napari_mfish.spread.scale import WIDTH
 
-_SWITCH_COST = 1.0  # one cross-section that is wrong in one fluor
-_BELIEVED = 0.5
-_RECIPROCAL = 2.0  # in log odds
+_SWITCH_COST = 0.4  # about one cross-section that is wrong in one fluor
+_BELIEVED, _PLAIN = 0.5, 0.7
+_RECIPROCAL, _IN_COMPANY, _ALONE, _KNOWN_ARTEFACT = 2.0, 1.1, 2.0, 3.0  # in log odds
+_RESOLUTION = 0.6  # widths, or fewer if it differs in more than one fluor
+UNRESOLVED = 0.14
+"""The most confidence in a shorter segment, in a cell with no other: it is hardly longer than the blur."""
 BORROWED = 0.7
 """The most confidence that one half of an exchange can owe to the other."""
 _WIDEST_FLARE = 0.8  # widths
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Steps `start` to `stop` of an axis are of the class `kind`, with this probability."""
-
-    kind: int
-    start: int
-    stop: int
-    confidence: float = 1.0
-    signs: Signs | None = None  # what the confidence rests on
-
-    def holds(self, steps: NDArray[np.intp]) -> NDArray[np.bool_]:
-        return (steps >= self.start) & (steps < self.stop)
 
 
 Reading = tuple[list[Stretch], list[Stretch]]
 """The stretches that are believed, end to end, and those that are only suspected."""
 
 
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """A chromosome step by step along its axis."""
+@dataclass(frozen=True)
+class _Cell:
+    """What the rest of the cell says about one chromosome's stretches."""
 
-    weights: Floats  # the share of a full cross-section whose colour can be trusted
-    evidence: Floats  # (step, class), summed with those weights
-    colours: Floats  # (step, fluor), likewise
-    centromere: Floats  # log odds
-    contact: Floats
-    areas: Floats
-    noise: float  # how far from any class the whole cell's colours are
-
-    @classmethod
-    def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32], noise: float) -> "Profile":
-        rows, axis = body.rows, body.axis
-        touching = expit(pixels.contact[rows])
-        trust = ((~body.shared & (pixels.overlap[rows] < 0)) * (1 - 0.9 * touching))[:, None] / np.quantile(
-            axis.widths, 0.7
-        ).clip(1)
-        widths = np.maximum(axis.widths, 1)
-        plain = axis.sums(np.stack([trust[:, 0], expit(pixels.centromere[rows]), touching], axis=1))
-        return cls(
-            plain[:, 0],
-            axis.sums(trust * evidence[rows]),
-            axis.sums(trust * pixels.colours[rows]),
-            logit(np.clip(plain[:, 1] / widths, 1e-4, 0.999)),
-            plain[:, 2] / widths,
-            axis.widths.astype(float),
-            noise,
-        )
-
-    def mean(self, values: Floats, stretch: Stretch) -> Floats:
-        steps = slice(stretch.start, stretch.stop)
-        return values[steps].sum(axis=0) / max(self.weights[steps].sum(), 1e-6)
+    species: tuple[ChromosomeClass, ...]
+    sizes: Sizes
+    wanted: frozenset[tuple[int, int]] = frozenset()  # a host and guest that would complete an exchange
+    company: int = 0  # other chromosomes that are plainly rearranged
 
 
-def read_cell(profiles: Sequence[Profile], sizes: Sizes) -> list[Reading]:
-    """Each chromosome's stretches. Half of an exchange makes a faint other half more credible."""
-    readings = [_find_stretches(profile, sizes, set()) for profile in profiles]
-    halves = [{(_host(found).kind, s.kind) for s in found} for found, _ in readings]
+def read_cell(
+    profiles: Sequence[Profile], species: tuple[ChromosomeClass, ...], sizes: Sizes
+) -> list[Reading]:
+    """Each chromosome's stretches, as credible as the rest of the cell makes them.
+
+    Half of an exchange speaks for a faint other half, and plain rearrangements for one more.
+    """
+    readings = [_find_stretches(profile, _Cell(species, sizes)) for profile in profiles]
+    halves = [{(host_of(found).kind, s.kind) for s in found} for found, _ in readings]
     wanted = {(guest, host) for own in halves for host, guest in own} - set().union(*halves)
+    plain = [len(found) > 1 and min(s.confidence for s in found) > _PLAIN for found, _ in readings]
     return [
-        _find_stretches(profile, sizes, wanted)
-        if any((_host(found).kind, stretch.kind) in wanted for stretch in suspected)
+        _find_stretches(profile, _Cell(species, sizes, frozenset(wanted), sum(plain) - own))
+        if len(found) > 1 or suspected
         else (found, suspected)
-        for profile, (found, suspected) in zip(profiles, readings, strict=True)
+        for profile, (found, suspected), own in zip(profiles, readings, plain, strict=True)
     ]
 
 
-def _host(stretches: list[Stretch]) -> Stretch:
+def host_of(stretches: list[Stretch]) -> Stretch:
     return max(stretches, key=lambda stretch: stretch.stop - stretch.start)
 
 
-def _find_stretches(profile: Profile, sizes: Sizes, wanted: set[tuple[int, int]]) -> Reading:
-    """`wanted` are the classes of a host and its guest that would complete an exchange."""
+def _find_stretches(profile: Profile, cell: _Cell) -> Reading:
     path = best_path(profile.evidence, _SWITCH_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
@@ -104,7 +72,7 @@ def _find_stretches(profile: Profile, sizes: Sizes, wanted: set[tuple[int, int]]
         if (flare := _thinnest_flare(stretches)) is not None:
             stretches = _absorb(profile, stretches, flare)
             continue
-        stretches = [_judged(profile, stretches, index, sizes, wanted) for index in range(len(stretches))]
+        stretches = [_judged(profile, stretches, index, cell) for index in range(len(stretches))]
         weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
         if stretches[weakest].confidence > _BELIEVED:
             break
@@ -125,9 +93,7 @@ def _thinnest_flare(stretches: list[Stretch]) -> int | None:
     return min(flares, key=lengths.__getitem__, default=None)
 
 
-def _judged(
-    profile: Profile, stretches: list[Stretch], index: int, sizes: Sizes, wanted: set[tuple[int, int]]
-) -> Stretch:
+def _judged(profile: Profile, stretches: list[Stretch], index: int, cell: _Cell) -> Stretch:
     """The stretch with its probability of being real, and no flare, centromere or neighbour's halo."""
     stretch = stretches[index]
     steps = slice(stretch.start, stretch.stop)
@@ -135,23 +101,36 @@ def _judged(
     evidence, colour = profile.mean(profile.evidence, stretch), profile.mean(profile.colours, stretch)
     contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
     beside = np.array([profile.mean(profile.colours, side) for side in sides])
-    host = _host(sides)
+    host, length = host_of(sides), profile.weights[steps].sum() / WIDTH
     signs = {
-        "length": np.log(np.clip(profile.weights[steps].sum() / WIDTH, 0.1, 2.5)),
+        "length": np.log(np.clip(length, 0.1, 2.5)),
         "contrast": np.log(np.clip(contrast, 0.05, 2)),
-        "gained": max((colour - beside.max(axis=0)).max(), 0),
         "lost": max((beside.min(axis=0) - colour).max(), 0),
         "off_colour": np.sqrt(max(-evidence[stretch.kind], 0)),
         "inside": len(sides) == 2,
         "contact": profile.contact[steps].mean(),
         "centromere": expit(profile.centromere[steps] + 2).mean(),
-        "host_misfit": min(abs(sizes.misfit(profile.areas.sum())[host.kind]), 4),
-        "noise": profile.noise,
+        "host_misfit": min(abs(cell.sizes.misfit(profile.areas.sum())[host.kind]), 4),
+        "doubt": profile.doubt[steps].mean(),
     }
-    odds = log_odds("segment", signs)
-    if len(sides) == 1 and (host.kind, stretch.kind) in wanted:
+    odds = log_odds("segment", signs) + _IN_COMPANY * np.log1p(cell.company) - _ALONE
+    if length < 1 and _takes_wrong_paint(profile, stretch, host, cell.species):
+        odds -= _KNOWN_ARTEFACT
+    if len(sides) == 1 and (host.kind, stretch.kind) in cell.wanted:
         odds = max(odds, min(odds + _RECIPROCAL, logit(BORROWED)))
+    if not cell.company and length * max(contrast, 1) < _RESOLUTION:
+        odds = min(odds, logit(UNRESOLVED))
     return replace(stretch, confidence=float(expit(odds)), signs=signs)
+
+
+def _takes_wrong_paint(
+    profile: Profile, stretch: Stretch, host: Stretch, species: tuple[ChromosomeClass, ...]
+) -> bool:
+    """The short arms of acrocentrics do, and so do the regions that X and Y share."""
+    if min(stretch.kind, host.kind) >= len(species) - 2:
+        return True
+    middle, centromere = len(profile.weights) / 2, profile.centromere.argmax()
+    return species[host.kind].acrocentric and (stretch.start < host.start) == (centromere < middle)
 
 
 def _absorb(profile: Profile, stretches: list[Stretch], index: int) -> list[Stretch]:

@@ -9,7 +9,7 @@ from napari_mfish import sparse
 from napari_mfish.runtime import Progress, within
 from napari_mfish.settings import Settings
 from napari_mfish.spread.kit import Kit
-from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence
+from napari_mfish.spread.mixture import Evidence, adapt_centres, colour_evidence, evening
 from napari_mfish.spread.pixels import Pixels
 
 _SAMPLES_PER_CHROMOSOME = 10  # so many training pixels weigh as much as one whole chromosome
@@ -50,7 +50,8 @@ def solve_mixture(
         # Training pixels that plainly contradict the kit are the user's word that the kit is wrong there.
         contradicted = (counts > 0) & (np.square(seen - kit.colours).sum(axis=1) > 0.8)
         centres[contradicted] = seen[contradicted]
-    evidence = colour_evidence(pixels.colours, centres)
+    even = evening(samples - seen[kinds]).astype(np.float32)
+    evidence = colour_evidence(pixels.colours @ even, centres @ even)
     runner_up, best = np.partition(evidence, -2, axis=1)[:, -2:].T
     confidence = 1 - np.sqrt(np.clip(best / np.minimum(runner_up, -1e-9), 0, 1))
     return Solved(evidence.argmax(axis=1), confidence, np.ones(len(kinds), bool), evidence)

@@ -18,7 +18,7 @@ from napari_mfish.spread.genome import HUMAN, ChromosomeClass, genome
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.kit_table import find_kit, known_kits
 from napari_mfish.spread.mask import Mask, chromosome_mask, confine, resize_mask
-from napari_mfish.spread.network import Maps, read_planes, soft_colours
+from napari_mfish.spread.network import Maps, read_planes
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.scale import Plane, blur
 from napari_mfish.spread.solving import Problem, Solved, solve_mixture, solve_sparse
@@ -169,7 +169,7 @@ class Steps:
         samples = Samples.of(self.training)
         if not len(samples.labels) and not self.kit:
             raise InputError("there are no training pixels.")
-        colours = soft_colours(samples.values(self.maps.painted, self.spread.shape))
+        colours = samples.values(self.maps.colours, self.spread.shape)
         return solve_mixture(self.pixels, colours, self._kinds_of(samples.labels), classes, self.kit)
 
     @cached_property

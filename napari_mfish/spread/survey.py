@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.spread.assembly import assemble
-from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.kit import Kit
 from napari_mfish.spread.mixture import (
@@ -64,9 +63,7 @@ class Survey:
 def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     evidence = colour_evidence(pixels.colours, kit.colours)
     found, sizes = assemble(pixels, evidence, kit.chromosomes)
-    belonging = np.array(
-        [log_odds("chromosome", own) for own in signs_of_belonging(found, pixels, evidence, sizes)]
-    )
+    belonging = np.array([own.odds for own in signs_of_belonging(found, pixels, evidence, sizes)])
     rows = [chromosome.rows for chromosome in found]
     areas = np.array([chromosome.area for chromosome in found])
     colours = np.array([mean_of_rows(pixels.colours[own]) for own in rows], float)

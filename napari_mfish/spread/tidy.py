@@ -8,17 +8,21 @@ from scipy.special import expit, logit
 
 from napari_mfish.errors import InputError
 from napari_mfish.spread.assembly import Assembled, assemble
+from napari_mfish.spread.axis import trace_axis
 from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
-from napari_mfish.spread.fitted import Signs, log_odds
+from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.genome import ChromosomeClass
+from napari_mfish.spread.hidden import Suspect, find_suspects, likeliest
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.mixture import Evidence, best_evidence, colour_likelihood, is_blank
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.segments import Profile, Reading, Stretch, fuse, read_cell
-from napari_mfish.spread.strays import signs_of_belonging
+from napari_mfish.spread.profile import Profile, Stretch
+from napari_mfish.spread.segments import Reading, fuse, host_of, read_cell
+from napari_mfish.spread.strays import Belonging, signs_of_belonging
 
 NO_PICK = -1
 _BENEFIT = 2.0  # in log odds
+_HIDDEN_AT_MOST = 0.49  # in confidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Called:
     suspected: list[Stretch]
     area: float
     margin: float  # the log odds by which it beats being joined to another, or cut in two
+    at_edge: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,7 @@ class Object:
 
     rows: Rows
     belongs: float
-    signs: Signs
+    signs: Belonging
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,7 @@ class Tidied:
     chromosomes: list[Called]
     objects: list[Object]
     sizes: Sizes
+    suspects: list[Suspect]
 
 
 def tidy(
@@ -57,17 +63,17 @@ def tidy(
     bodies = complete_bodies(pixels, [one.rows for one in found])
     noise = float(np.sqrt(max(-best_evidence(evidence).mean(), 0)))
     profiles = [Profile.along(body, pixels, evidence, noise) for body in bodies]
-    readings = read_cell(profiles, sizes)
+    readings = read_cell(profiles, species, sizes)
     likelihoods = np.array(
         [_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)]
     )
 
     signs = signs_of_belonging(found, pixels, evidence, sizes)
     picked = np.array([(picks[one.rows] != NO_PICK).any() for one in found])
-    belonging = np.where(picked, 20, [log_odds("chromosome", own) for own in signs])
+    belonging = np.where(picked, 20, [own.odds for own in signs])
     # Dropping a real third copy as debris is the worse mistake, so what has a class's very colour and size
     # is given the benefit of the doubt.
-    flawless = (likelihoods.max(axis=1) > -2) & [own["off_colour"] < 0.09 for own in signs]
+    flawless = (likelihoods.max(axis=1) > -2) & [own.chromosome["off_colour"] < 0.09 for own in signs]
     # So is what takes no paint at all: a marker is no surplus copy of any class.
     blank = np.array([is_blank(pixels.colours[one.rows]) for one in found])
     probabilities = class_probabilities(likelihoods, belonging + _BENEFIT * (flawless | blank))
@@ -90,8 +96,34 @@ def tidy(
         real = float(expit(belonging[index] + 1))
         stretches = [replace(stretch, confidence=min(stretch.confidence, real)) for stretch in stretches]
         stretches = fuse([_obey(stretch, body, picks) for stretch in stretches])
-        called.append(Called(body, profile, stretches, suspected, one.area, one.margin))
-    return Tidied(called, objects, sizes)
+        called.append(
+            Called(body, profile, stretches, suspected, one.area, one.margin, pixels.at_edge(body.rows))
+        )
+    kinds = [host_of(one.stretches).kind for one in called]
+    suspects = list(find_suspects([one.body.rows for one in called], kinds, pixels, evidence))
+    if hidden := likeliest(suspects):
+        called = _with_hidden(called, hidden, pixels, evidence, sizes)
+    return Tidied(called, objects, sizes, suspects)
+
+
+def _with_hidden(
+    called: list[Called], hidden: list[Suspect], pixels: Pixels, evidence: Evidence, sizes: Sizes
+) -> list[Called]:
+    """The others give up the tips. So little of such a chromosome shows that a person must check it."""
+    tips, traced = np.concatenate([one.tips for one in hidden]), []
+    for body in (one.body for one in called):
+        kept = ~np.isin(body.rows, tips, kind="table")
+        kept |= kept.mean() < 0.5
+        traced.append((body.rows[kept], replace(body.axis, steps=body.axis.steps[kept])))
+    for rows in (np.concatenate([one.crossing, one.tips]) for one in hidden):
+        traced.append((rows, trace_axis(pixels.places[rows])))
+    bodies = mark_crossings(traced)
+    others = [replace(one, body=body) for one, body in zip(called, bodies, strict=False)]
+    for one, body in zip(hidden, bodies[len(called) :], strict=True):
+        profile = Profile.along(body, pixels, evidence, called[0].profile.noise)
+        stretch = Stretch(one.kind, 0, body.axis.length, _HIDDEN_AT_MOST * one.chance)
+        others.append(Called(body, profile, [stretch], [], sizes.areas[one.kind], 0))
+    return others
 
 
 def _likelihood(

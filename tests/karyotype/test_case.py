@@ -7,6 +7,7 @@ from napari_mfish.karyotype.case import Aberrations, Case
 from napari_mfish.karyotype.chromosome import Chromosome, Segment
 from napari_mfish.karyotype.findings import Cell
 from napari_mfish.spread.genome import HUMAN
+from napari_mfish.spread.segments import UNRESOLVED
 
 
 def chromosome(*origins, confidence=0.99, centromeres=(0.1,), **more):
@@ -118,3 +119,20 @@ def test_aberrations_are_counted_as_radiation_biologists_do():
         cells=5, aberrant_cells=3, exchanges=3, complex_exchanges=1, dicentrics=1, rings=0, fragments=1
     )
     assert counts.exchanges_per_cell == 0.6
+
+
+def short_tip(host, guest):
+    return chromosome(host, suspected=(Segment(guest, 0.9, 1, UNRESOLVED),))
+
+
+def test_tips_that_are_too_short_to_call_are_no_clone_but_are_named():
+    one_tip, both = (
+        male(short_tip(18, 20), without=[18]),
+        male(short_tip(18, 20), short_tip(20, 18), without=[18, 20]),
+    )
+    assert (str(both.karyotype), one_tip.review_reasons) == ("46,XY", ())
+    assert "t(18;20)" in both.review_reasons[0]
+    carrier = case(both, *[one_tip] * 4, *[NORMAL] * 5)
+    assert carrier.iscn == "46,XY[10]"
+    assert carrier.warning.startswith("t(18;20) is suspected in 5 cells")
+    assert case(one_tip, *[NORMAL] * 9).warning == ""

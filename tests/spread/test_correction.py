@@ -78,3 +78,20 @@ def test_the_rest_of_the_cell_tips_a_doubtful_call_but_not_a_plain_one(lead, cal
     likelihoods = np.where(np.eye(24)[kinds], 0, -15.0)
     likelihoods[7, [6, 7]] = 0, -lead
     assert class_probabilities(likelihoods, np.full(46, 10.0))[7].argmax() == called
+
+
+def test_a_bright_nucleus_does_not_dim_the_chromosomes_beside_it():
+    simulation = simulate_spread(seed=1, conditions=IDEAL)
+    spread, (rows, columns) = simulation.spread, np.nonzero(simulation.truth)
+    y, x = int(rows[columns.argmax()]), int(columns.max())
+    dapi = np.pad(spread.dapi.astype(np.float32), ((0, 0), (0, 80)), mode="edge")
+    nucleus = cv2.GaussianBlur(cv2.circle(np.zeros_like(dapi), (x + 28, y), 18, 1, -1), (0, 0), 2)
+    spread = replace(spread, paints=np.pad(spread.paints, ((0, 0), (0, 0), (0, 80)), mode="edge"))
+    beside = np.zeros(dapi.shape, np.uint8)
+    beside[rows, columns] = np.hypot(rows - y, columns - x) < 15
+
+    def brightness(plane):
+        planes = correct_planes(replace(spread, dapi=plane))
+        return planes.dapi[resize_labels(beside, planes.shape) > 0].mean()
+
+    assert brightness(dapi + 3 * np.ptp(dapi) * nucleus) > 0.8 * brightness(dapi)

@@ -28,7 +28,7 @@ def main() -> None:
     options = parser.parse_args()
 
     real = [one for one in traced_spreads(options.adir) if one.fold != options.without]
-    examples = [real_example(one.spread, one.truth, one.kit, one.unsure) for one in real]
+    examples = list(map(real_example, real))
     examples += map(simulated_example, range(10_000, 10_000 + options.simulated))
     # A slide with many cells counts for more than one with few, but not in proportion.
     cells = Counter(one.slide for one in real)

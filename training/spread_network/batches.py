@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,24 +18,30 @@ CROP = 112
 PASTED = 128  # added to a pasted piece's number; a cell has fewer pieces than this
 
 
+class Crops(NamedTuple):
+    """`planes` and `targets` are (crop, channel, y, x). `colours` are (crop, 2, fluor, y / 2, x / 2)."""
+
+    planes: Tensor
+    targets: Tensor
+    colours: Tensor
+
+
 class Batches:
     """Draws from `examples`, in proportion to `weights`, on torch's default device."""
 
     def __init__(self, examples: Sequence[Example], weights: Sequence[float]) -> None:
         self.planes = torch.cat([torch.as_tensor(e.planes) for e in examples], 1).float()[None]
         self.targets = torch.cat([torch.as_tensor(e.targets) for e in examples], 1)
+        self.colours = torch.as_tensor(np.stack([example.colours for example in examples]))
         self.weights = torch.tensor(weights)
         self.centres = torch.as_tensor(np.stack([_centres(example) for example in examples]))
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
-        """Planes and targets, both (crop, channel, y, x)."""
+    def draw(self, count: int) -> Crops:
         chosen = torch.multinomial(self.weights, count, replacement=True)
         zoom = _factors(0.17, count)
-        planes, targets = _paste(*self._crop(chosen, zoom), *self._crop(chosen, zoom))
-        planes, targets = _translocate(planes, targets)
-        return _restain(planes, targets)
+        return _restain(*_translocate(*_paste(self._crop(chosen, zoom), self._crop(chosen, zoom))))
 
-    def _crop(self, chosen: Tensor, zoom: Tensor) -> tuple[Tensor, Tensor]:
+    def _crop(self, chosen: Tensor, zoom: Tensor) -> Crops:
         count = len(chosen)
         angle = torch.rand(count) * 2 * math.pi
         turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(count, 2, 2)
@@ -47,10 +54,11 @@ class Batches:
         y = y + TILE * chosen[:, None, None]
         grid = torch.stack([x / (TILE - 1), y / (self.targets.shape[1] - 1)], -1) * 2 - 1
         planes = functional.grid_sample(self.planes, grid.flatten(0, 1)[None], align_corners=True)
-        targets = self.targets[:, y.round().long(), x.round().long()]
-        return planes.view(-1, count, CROP, CROP).transpose(0, 1).contiguous(), targets.transpose(
-            0, 1
-        ).long().contiguous()
+        places = y.round().long() * TILE + x.round().long()
+        targets = self.targets.flatten(1)[:, places].transpose(0, 1).long().contiguous()
+        colours = self.colours[chosen[:, None, None], targets[:, Target.ORIGIN, ::2, ::2]]
+        planes = planes.view(-1, count, CROP, CROP).transpose(0, 1).contiguous()
+        return Crops(planes, targets, colours.permute(0, 3, 4, 1, 2).contiguous())
 
 
 def per_piece(pieces: Tensor, values: Tensor, how: str) -> Tensor:
@@ -84,9 +92,8 @@ def _centres(example: Example) -> np.ndarray:
     """Places to crop around: mostly chromosomes, and some whatever else is bright."""
     rng = np.random.default_rng(0)
     pieces = example.targets[Target.PIECE]
-    others = (
-        np.clip(example.planes[-2].astype(float), 0.0, 1) ** 3 * (example.targets[Target.OWNER] == 0) + 1e-4
-    )
+    dapi, haze = example.planes[-2:].astype(float).clip(0, 1)
+    others = (dapi**3 + 0.1 * haze**3) * (example.targets[Target.OWNER] == 0) + 2e-5
     on_chromosomes = rng.choice(np.argwhere(pieces), 800)
     elsewhere = np.transpose(np.divmod(rng.choice(others.size, 200, p=others.ravel() / others.sum()), TILE))
     return (np.concatenate([on_chromosomes, elsewhere]) + rng.normal(0, 12, (1000, 2))).astype(np.float32)
@@ -104,12 +111,13 @@ def soften(image: Tensor, size: int = 3) -> Tensor:
     return _over_square(torch.add, image, size) / size**2
 
 
-def _paste(planes: Tensor, targets: Tensor, other_planes: Tensor, others: Tensor) -> tuple[Tensor, Tensor]:
+def _paste(crops: Crops, donors: Crops) -> Crops:
     """Drop lone chromosomes from elsewhere in the same cell onto the crop, to touch and to cross."""
+    (planes, targets, colours), (other_planes, others, other_colours) = crops, donors
     count, below, above = len(planes), targets[:, Target.PIECE], others[:, Target.PIECE]
     covered = per_piece(above, (below > 0).float(), "mean")
-    wanted = (covered < 0.04) | (covered < 0.25) & _chance(0.3, count, OVERLAP + 1)
-    wanted &= ~cut_by_edge(above) & _chance(0.5, count, 1)
+    wanted = (covered < 0.04) | (covered < 0.6) & (torch.rand(count, OVERLAP + 1) > 0.55 + 0.6 * covered)
+    wanted &= torch.rand(count, OVERLAP + 1) < 1.8 * torch.rand(count, 1) - 0.2
     halo = look_up(wanted, others[:, Target.OWNER]) & (others[:, Target.ALONE] > 0)
     added = halo & (above > 0)
     # Chromosomes only touch, and are not marked as crossing, until they share more than their rims.
@@ -124,11 +132,19 @@ def _paste(planes: Tensor, targets: Tensor, other_planes: Tensor, others: Tensor
     others[:, [Target.PIECE, Target.OWNER]] += PASTED
     targets = torch.where(on_top[:, None], others.clamp(max=OVERLAP), targets)
     targets[:, Target.PIECE].masked_fill_(crossing, OVERLAP)
-    targets[:, Target.CODE].masked_fill_(crossing, UNKNOWN)
-    return planes, targets
+    both = torch.where(
+        torch.minimum(colours, other_colours) < 0, UNKNOWN, torch.maximum(colours, other_colours)
+    )
+    colours = torch.where(_halved(crossing), both, torch.where(_halved(on_top), other_colours, colours))
+    return Crops(planes, targets, colours)
 
 
-def _translocate(planes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+def _halved(image: Tensor) -> Tensor:
+    """(crop, y, x) in the shape of the colours."""
+    return image[:, None, None, ::2, ::2]
+
+
+def _translocate(planes: Tensor, targets: Tensor, colours: Tensor) -> Crops:
     """Give an end or a band of some chromosomes another colour, by rotating the paints there."""
     count, owners, along = len(planes), targets[:, Target.OWNER], targets[:, Target.ALONG]
     each = (count, OVERLAP + 1)
@@ -143,13 +159,10 @@ def _translocate(planes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     paints = planes[:, :-2].unflatten(1, (2, FLUORS))
     blend = soften(soften(moved, 5))[:, None, None]
     planes = torch.cat([torch.lerp(paints, paints.roll(turn, 2), blend).flatten(1, 2), planes[:, -2:]], 1)
-    codes = targets[:, Target.CODE]
-    rotated = ((codes << turn) | (codes >> (FLUORS - turn))) & (2**FLUORS - 1)
-    targets[:, Target.CODE] = torch.where(moved & (codes != UNKNOWN), rotated, codes)
-    return planes, targets
+    return Crops(planes, targets, torch.where(_halved(moved), colours.roll(turn, 2), colours))
 
 
-def _restain(planes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+def _restain(planes: Tensor, targets: Tensor, colours: Tensor) -> Crops:
     count = len(planes)
     paints, dapi, haze = planes[:, :-2].unflatten(1, (2, FLUORS)), planes[:, -2:-1], planes[:, -1:]
     each = (count, 1, FLUORS, 1, 1)
@@ -170,7 +183,8 @@ def _restain(planes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         paints[moved] = paints[moved].roll(shift, (-2, -1))
 
     levels = [look_up(_factors(0.2, count, OVERLAP + 1), targets[:, Target.OWNER]) for _ in range(FLUORS)]
-    paints = paints * soften(torch.stack(levels, 1))[:, None]
+    paints = paints * soften(levels := torch.stack(levels, 1))[:, None]
+    colours[:, 1] *= levels[..., ::2, ::2]
     bleed = 0.1 * torch.randn(count, FLUORS, FLUORS) * _chance(0.25, count, FLUORS, FLUORS)
     paints = (
         paints + torch.einsum("nij,nkjyx->nkiyx", bleed, paints) + 0.1 * torch.randn(*each) * dapi[:, None]
@@ -183,10 +197,14 @@ def _restain(planes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     # Where every chromosome has one colour, the outline alone must part them, as it must for homologues.
     alike = _chance(0.06, count)
     paints[alike] = paints[alike].amax(2, keepdim=True) * _chance(0.5, *each)[alike] + 0.05 * grain[alike]
-    targets[:, Target.CODE].masked_fill_(alike.view(-1, 1, 1), UNKNOWN)
+    colours[alike] = UNKNOWN
 
     dapi = dapi.sign() * (2 * dapi.abs()) ** _factors(0.15, count, 1, 1, 1) / 2
     dapi = torch.lerp(dapi, soften(soften(dapi)), torch.rand(count, 1, 1, 1) * 1.4 - 0.5)
     dapi = dapi * field(0.15, 1) + torch.randn_like(dapi) * 0.06 * torch.rand(count, 1, 1, 1) ** 3
+    # Now and then a chromosome takes the counterstain poorly.
+    dimming = 1 - _chance(0.04, count, OVERLAP + 1) * torch.rand(count, OVERLAP + 1) * 0.65
+    dimming[:, 0] = 1
+    dapi = dapi * soften(look_up(dimming, targets[:, Target.OWNER]))[:, None]
     haze = haze * _factors(0.3, count, 1, 1, 1)
-    return torch.cat([paints.flatten(1, 2), dapi, haze], 1), targets
+    return Crops(torch.cat([paints.flatten(1, 2), dapi, haze], 1), targets, colours)

@@ -1,6 +1,5 @@
 """Real and simulated spreads as tiles of input planes and of targets."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -15,36 +14,42 @@ from napari_mfish.spread.axis import trace_axis
 from napari_mfish.spread.correction import Planes, correct_planes
 from napari_mfish.spread.genome import OVERLAP
 from napari_mfish.spread.kit import Kit
+from napari_mfish.spread.mask import chromatin, solidity
 from napari_mfish.spread.scale import WIDTH, resize_labels
-from napari_mfish.spread.spread import Spread
+from training.adir import Traced
 
-TILE = 576
+TILE = 640
 FLUORS = 5
 UNKNOWN = -1
+_MARKER = OVERLAP - 1  # the origin of what takes no paint
 
 
 class Target(IntEnum):
     PIECE = 0  # a number for each chromosome, or `OVERLAP`
-    CODE = 1  # a bit for each fluor that is on
+    ORIGIN = 1  # a row of the example's `colours`
     CENTROMERE = 2  # 1 where it may lie
     SINGLE = 3  # 0 where the piece may be two homologues that touch
     OWNER = 4  # the nearest piece, out to the end of its halo
     ALONG = 5  # per cent of the owner's length
     ALONE = 6  # 1 where the owner touches no other
+    UNTRACED = 7  # 1 where there may be a chromosome that the truth leaves out
 
 
 @dataclass(frozen=True)
 class Example:
-    """`planes` are the paints, the mixed paints, DAPI and haze. `targets` are in the order of `Target`."""
+    """`planes` are the paints, the mixed paints, DAPI and haze. `targets` are in the order of `Target`.
+
+    `colours` (origin, 2, fluor) say whether each fluor is on and how bright it is, or are `UNKNOWN`.
+    """
 
     planes: NDArray[np.float16]
     targets: NDArray[np.int16]
+    colours: NDArray[np.float32]
 
 
-def real_example(spread: Spread, truth: NDArray[np.uint8], kit: Kit, unsure: Collection[str]) -> Example:
-    """`unsure` names the classes whose paints may not be the kit's, such as rearranged ones."""
-    planes = correct_planes(spread)
-    origins = resize_labels(truth, planes.shape)
+def real_example(traced: Traced) -> Example:
+    planes, kit, unsure = correct_planes(traced.spread), traced.kit, traced.unsure
+    origins = resize_labels(traced.truth, planes.shape)
     pieces = np.where(origins == OVERLAP, OVERLAP, _drop_crumbs(label(origins * (origins != OVERLAP))))
     classes = {chromosome.label: chromosome for chromosome in kit.chromosomes}
     regions = [region for region in regionprops(pieces) if region.label != OVERLAP]
@@ -62,9 +67,10 @@ def real_example(spread: Spread, truth: NDArray[np.uint8], kit: Kit, unsure: Col
             from_end = np.minimum(axis.steps, axis.length - 1 - axis.steps)
             miss = np.abs(from_end - chromosome.short_arm * axis.length)
             centromere[where] = miss < 2 + 0.04 * axis.length
-    codes = _codes(origins, kit)
-    codes[np.isin(origins, [c.label for c in kit.chromosomes if c.name in unsure])] = UNKNOWN
-    return _tile(planes, pieces, codes, centromere, single)
+    colours = _colours(planes, origins, kit)
+    colours[[c.label for c in kit.chromosomes if c.name in unsure]] = UNKNOWN
+    untraced = np.zeros(pieces.shape, bool) if traced.complete else _untraced(planes, pieces)
+    return _tile(planes, colours, pieces, (origins, centromere, single), untraced)
 
 
 def simulated_example(seed: int) -> Example:
@@ -100,10 +106,10 @@ def simulated_example(seed: int) -> Example:
     pieces, centromere, origins = (
         resize_labels(m, planes.shape) for m in (pieces, centromere, simulation.truth)
     )
-    painted = _codes(origins, kit)
     if seed % 2:
-        painted[pieces == len(simulation.chromosomes) - 1] = 0  # the marker takes no paint
-    return _tile(planes, pieces, painted, centromere, np.ones(planes.shape))
+        origins[pieces == len(simulation.chromosomes) - 1] = _MARKER
+    colours, single = _colours(planes, origins, kit), np.ones(planes.shape, bool)
+    return _tile(planes, colours, pieces, (origins, centromere, single), ~single)
 
 
 def _drop_crumbs(pieces: NDArray[np.integer]) -> NDArray[np.integer]:
@@ -111,13 +117,30 @@ def _drop_crumbs(pieces: NDArray[np.integer]) -> NDArray[np.integer]:
     return ((kept.cumsum() - 1) * kept)[pieces]
 
 
-def _codes(origins: NDArray[np.uint8], kit: Kit) -> NDArray[np.int16]:
-    table = np.full(OVERLAP + 1, UNKNOWN, np.int16)
-    table[[chromosome.label for chromosome in kit.chromosomes]] = kit.codes @ (1 << np.arange(FLUORS))
-    return table[origins]
+def _colours(planes: Planes, origins: NDArray[np.uint8], kit: Kit) -> NDArray[np.float32]:
+    colours = np.full((OVERLAP + 1, 2, FLUORS), UNKNOWN, np.float32)
+    inside = chromatin(origins > 0, planes)
+    paints, owners = planes.paints[:, inside], origins[inside]
+    for chromosome, code in zip(kit.chromosomes, kit.codes, strict=True):
+        if (own := owners == chromosome.label).any():
+            colours[chromosome.label] = code, np.median(paints[:, own], axis=1).clip(0)
+    colours[_MARKER] = 0
+    return colours
 
 
-def _tile(planes: Planes, pieces: NDArray[np.integer], *maps: NDArray[np.number]) -> Example:
+def _untraced(planes: Planes, pieces: NDArray[np.integer]) -> NDArray[np.bool_]:
+    clear = ~ndimage.binary_dilation(pieces > 0, iterations=2)
+    slim = (planes.dapi > 0.35) & (solidity(planes) < 0.6) & clear
+    return ndimage.binary_dilation(slim, iterations=4) & clear
+
+
+def _tile(
+    planes: Planes,
+    colours: NDArray[np.float32],
+    pieces: NDArray[np.integer],
+    maps: tuple[NDArray[np.number], ...],
+    untraced: NDArray[np.bool_],
+) -> Example:
     along, alone = np.zeros((2, *pieces.shape))
     grown = cv2.dilate(pieces.astype(np.uint8), np.ones((9, 9)))
     shrunk = cv2.erode(np.where(pieces, pieces, OVERLAP).astype(np.uint8), np.ones((9, 9)))
@@ -135,5 +158,6 @@ def _tile(planes: Planes, pieces: NDArray[np.integer], *maps: NDArray[np.number]
     margin = [(0, 0), (TILE // 2,) * 2, (TILE // 2,) * 2]
     return Example(
         np.pad(inputs.astype(np.float16), margin)[:, rows, columns].copy(),
-        np.pad(np.stack([pieces, *maps, *halo]).astype(np.int16), margin)[:, rows, columns].copy(),
+        np.pad(np.stack([pieces, *maps, *halo, untraced]).astype(np.int16), margin)[:, rows, columns].copy(),
+        colours,
     )

@@ -1,5 +1,7 @@
 """The loss and the training loop."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -7,7 +9,7 @@ from torch.nn import functional
 from napari_mfish.spread.genome import OVERLAP
 
 from .batches import Batches, cut_by_edge, dilate, look_up, per_piece, soften
-from .examples import FLUORS, UNKNOWN, Target
+from .examples import FLUORS, Target
 from .model import Block, SpreadNetwork
 
 _LOG_EVERY = 250
@@ -24,12 +26,10 @@ def fit(network: SpreadNetwork, batches: Batches, *, steps: int, batch_size: int
         torch.optim.lr_scheduler.LambdaLR(o, lambda step: min((step + 1) / 30, 1, 1.4 * (1 - step / steps)))
         for o in optimisers
     ]
-    recent = []
+    read, recent = torch.compile(_read), []
     for step in range(1, steps + 1):
-        planes, targets = batches.draw(batch_size)
-        with torch.autocast(planes.device.type, torch.bfloat16):
-            shapes, painted = network(_inputs(planes))
-        losses = _losses(shapes.float(), painted.float(), targets)
+        planes, targets, colours = batches.draw(batch_size)
+        losses = _losses(*read(network, planes), targets, colours)
         network.zero_grad()
         losses.sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -48,11 +48,14 @@ def _as_matrix(filters: Tensor) -> Tensor:
     return filters.permute(0, 2, 3, 1).view(len(filters), -1)
 
 
-def _inputs(planes: Tensor) -> Tensor:
-    """As `napari_mfish.spread.network` arranges them."""
+def _read(network: SpreadNetwork, planes: Tensor) -> tuple[Tensor, Tensor]:
+    """The planes are arranged as `napari_mfish.spread.network` does."""
+    planes = torch.asinh(2 * planes)
     shared = planes[:, None, -2:].expand(-1, FLUORS, -1, -1, -1)
     paints = planes[:, :-2].unflatten(1, (2, FLUORS)).transpose(1, 2)
-    return torch.asinh(2 * torch.cat([paints, shared], 2))
+    with torch.autocast(planes.device.type, torch.bfloat16):
+        shapes, painted = network(torch.cat([paints, shared], 2))
+    return shapes.float(), painted.float()
 
 
 def _cross_entropy(logits: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
@@ -60,9 +63,9 @@ def _cross_entropy(logits: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
     return (each * weight).sum() / weight.expand_as(each).sum().clamp(min=1)
 
 
-def _losses(shapes: Tensor, painted: Tensor, targets: Tensor) -> Tensor:
+def _losses(shapes: Tensor, painted: Tensor, targets: Tensor, colours: Tensor) -> Tensor:
     chromosome, overlap, contact, centromere = shapes.unbind(1)
-    pieces, codes, candidates, single = targets[:, : Target.OWNER].unbind(1)
+    pieces, _, candidates, single = targets[:, : Target.OWNER].unbind(1)
     inside = pieces > 0
     near = dilate(inside, 5)
     highest, lowest = dilate(pieces, 5), -dilate(-torch.where(inside, pieces, OVERLAP), 5)
@@ -75,18 +78,20 @@ def _losses(shapes: Tensor, painted: Tensor, targets: Tensor) -> Tensor:
     arms = inside & (candidates == 0) & (pieces != OVERLAP)
 
     # A short segment is a few pixels among many of another colour, so those count for more.
-    codes, owners = codes[:, None, ::2, ::2], pieces[:, ::2, ::2]
-    bits = ((codes >> torch.arange(FLUORS)[:, None, None]) & 1).float()
+    (bits, levels), owners = colours.clamp(min=0).unbind(1), pieces[:, ::2, ::2]
     usual = torch.stack([look_up(per_piece(owners, bit, "mean"), owners) for bit in bits.unbind(1)], 1)
-    known = (codes != UNKNOWN) & (owners[:, None] > 0)
+    known = (colours[:, 0] >= 0) & (owners[:, None] > 0)
     emphasis = known * (1 + 4 * ((bits - usual).abs() > 0.55))
+    brightness = torch.asinh(levels / 0.35) / math.asinh(1 / 0.35)
+    off_level = functional.smooth_l1_loss(painted[:, 1], brightness, reduction="none", beta=0.2)
     return torch.stack(
         [
-            _cross_entropy(chromosome, inside, 0.3 + near),
+            _cross_entropy(chromosome, inside, (0.3 + near) * (inside | (targets[:, Target.UNTRACED] == 0))),
             3 * _cross_entropy(overlap, pieces == OVERLAP, near),
             4 * _cross_entropy(contact, touching, near * (touching | ~inside | (single > 0))),
             0.07 * _cross_entropy(best, judged, judged),
             1.5 * _cross_entropy(centromere, torch.zeros_like(arms), arms),
-            2 * _cross_entropy(painted, bits, emphasis),
+            2 * _cross_entropy(painted[:, 0], bits, emphasis),
+            3 * (off_level * emphasis).sum() / emphasis.sum().clamp(min=1),
         ]
     )

@@ -48,13 +48,14 @@ class SpreadNetwork(nn.Module):
         self.told8, self.told4, self.told2 = Block(80, 32, 1), Block(48, 32, 1), Block(32, 16, 1)
         self.paint_deep = nn.Sequential(Block(32, 32), Block(32, 32))
         self.paint_up4, self.paint_up2 = Double(32, 32), Double(32, 16)
-        self.painted = nn.Conv2d(16, 1, 1)
+        self.painted = nn.Conv2d(16, 2, 1)
         nn.init.constant_(self.shapes.bias, -2)  # most pixels are none of these things
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits for (batch, fluor, plane, y, x), whose planes are paint, mixed paint, DAPI and haze.
+        """Maps of (batch, fluor, plane, y, x), whose planes are paint, mixed paint, DAPI and haze.
 
-        They are (batch, shape map, y, x), and (batch, fluor, y / 2, x / 2) that the fluor is on.
+        They are logits (batch, shape map, y, x), and (batch, 2, fluor, y / 2, x / 2): the logit that the
+        fluor is on, and its brightness in the class.
         """
         batch, fluors = planes.shape[:2]
 
@@ -79,7 +80,7 @@ class SpreadNetwork(nn.Module):
         paint8 = self.paint_deep(tell(self.paint8(paint4), self.told8(cell8)))
         paint4 = self.paint_up4(paint8, tell(paint4, self.told4(cell4)))
         paint2 = self.paint_up2(paint4, tell(paint2, self.told2(cell2)))
-        return functional.pixel_shuffle(self.shapes(cell2), 2), by_cell(self.painted(paint2))[:, :, 0]
+        return functional.pixel_shuffle(self.shapes(cell2), 2), by_cell(self.painted(paint2)).transpose(1, 2)
 
 
 def export(network: SpreadNetwork, path: Path) -> None:

@@ -11,7 +11,7 @@ from qtpy.QtWidgets import QFileDialog, QHeaderView, QListView, QSplitter, QTabl
 from napari_mfish.gui.controls import button, column, row, tipped
 from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
-from napari_mfish.gui.work import Runner, WorkStatus, plain_label
+from napari_mfish.gui.work import Runner, WorkStatus, plain_label, warning_label
 from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
 from napari_mfish.io.folders import Folders
@@ -48,6 +48,8 @@ class CaseTab(QWidget):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setResizeContentsPrecision(0)
         self.karyotype, self.counts = plain_label(), plain_label()
+        self.warning = warning_label()
+        self.warning.hide()
         self.karyotype.setStyleSheet("font-weight: bold")
         self.rest_button = button(
             "Analyse the rest", "Analyse the other cells while you review.", self.analyse_rest
@@ -59,7 +61,7 @@ class CaseTab(QWidget):
 
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.cells)
-        splitter.addWidget(column(self.karyotype, self.counts, self.table))
+        splitter.addWidget(column(self.karyotype, self.warning, self.counts, self.table))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(2, 2, 2, 2)
         layout.setSpacing(3)
@@ -174,12 +176,14 @@ class CaseTab(QWidget):
     def _sum_up(self) -> None:
         cells = list(self._session.cells)
 
-        def work(_: object) -> tuple[Case, str, str]:
+        def work(_: object) -> tuple[Case, str, str, str]:
             case = case_of(cell.listed for cell in cells)
-            return case, case.iscn, case.aberrations.in_words
+            return case, case.iscn, case.warning, case.aberrations.in_words
 
-        def show(summed: tuple[Case, str, str]) -> None:
-            case, iscn, aberrations = summed
+        def show(summed: tuple[Case, str, str, str]) -> None:
+            case, iscn, warning, aberrations = summed
+            self.warning.setText(warning)
+            self.warning.setVisible(bool(warning))
             # A zero-width space lets a long karyotype wrap after its commas.
             self.karyotype.setText(iscn if len(iscn) < 36 else iscn.replace(",", ",\u200b"))
             self.counts.setText(

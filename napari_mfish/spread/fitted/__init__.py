@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Rule = Literal["touch", "gap", "chromosome", "segment", "call"]
+Rule = Literal["touch", "gap", "chromosome", "member", "hidden", "segment", "call"]
 Signs = Mapping[str, float]
 """What a rule weighs, by name."""
 

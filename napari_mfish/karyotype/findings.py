@@ -10,6 +10,7 @@ from math import isclose
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.iscn import SEX_CHROMOSOMES, Change, Karyotype, in_order
 from napari_mfish.spread.genome import ChromosomeClass, class_names
+from napari_mfish.spread.hidden import LIKELY_WRONG
 from napari_mfish.spread.homologues import ploidy
 from napari_mfish.spread.segments import BORROWED, UNRESOLVED
 from napari_mfish.words import counted
@@ -112,7 +113,7 @@ class Cell:
         """Why a person should look at this cell. There is none only for a clear, normal one."""
         usual_sex = self.karyotype.sex in ("XX", "XY")
         # A full normal set bears out its chromosomes, so only one that is likely wrong speaks against it.
-        least = REVIEW_BELOW if self.findings or not usual_sex else 0.5
+        least = REVIEW_BELOW if self.findings or not usual_sex else LIKELY_WRONG
         doubtful = sum(chromosome.confidence < least for chromosome in self.chromosomes)
         cut = sum(chromosome.at_edge for chromosome in self.chromosomes)
         halves = Counter(part for f in self.unresolved for part in f.change.exchanges)

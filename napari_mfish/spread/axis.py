@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_mfish.compiled import kernel
+from napari_mfish.spread.scale import bounds
 
 Points = NDArray[np.float64]
+
+_OUTSIDE = 4.0  # what a step outside the shape counts for
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,8 @@ class Axis:
 def trace_axis(pixels: NDArray[np.intp]) -> Axis:
     """The principal curve of (n, y and x) pixels: straight if they are short, bending more if long."""
     places = pixels.astype(float)
-    along = _walk_from_end(np.ascontiguousarray(pixels - pixels.min(axis=0)))
-    slimness = along.max() ** 2 / len(pixels)
+    along = _with_true_gaps(_walk_from_end(np.ascontiguousarray(pixels - bounds(pixels)[0])))
+    slimness = along.max() * len(np.unique(along.astype(np.intp))) / len(pixels)
     degree = int(np.clip(slimness - 1.2, 1, 6))
     if degree == 1:
         centred = places - places.mean(axis=0)
@@ -63,11 +66,30 @@ def trace_axis(pixels: NDArray[np.intp]) -> Axis:
     return Axis(curve[steps.min() : steps.max() + 1], steps - steps.min())
 
 
+def _with_true_gaps(along: Points) -> Points:
+    """The walk shuns the outside, and so overrates the gaps between the parts."""
+    steps = along.astype(np.intp)
+    empty = np.bincount(steps) == 0
+    return along - (1 - 1 / _OUTSIDE) * empty.cumsum()[steps]
+
+
 def _fit_curve(along: Points, places: Points, degree: int) -> Points:
     """A polynomial through `places`, in unit steps, with straight ends that reach beyond them."""
-    span = max(np.ptp(along), 1)
-    powers = np.vander(2 * (along - along.min()) / span - 1, degree + 1)
-    terms = np.linalg.solve(powers.T @ powers + 1e-6 * np.eye(degree + 1), powers.T @ places)
+    steps = (along - along.min()).round().astype(np.intp)
+    widths = np.bincount(steps)
+    each, span = np.arange(len(widths)), max(len(widths) - 1, 1)
+    middles = np.transpose([np.bincount(steps, side) / np.maximum(widths, 1) for side in places.T])
+    if not widths.all():
+        # It would swing freely where a crossing leaves a gap, so straight lines join the full stretches.
+        full = widths >= 0.8 * np.median(widths[widths > 0])
+        bridged = ~full & (each > full.argmax()) & (each < each[full][-1]) | (widths == 0)
+        middles[bridged] = np.transpose(
+            [np.interp(each[bridged], each[full], side) for side in middles[full].T]
+        )
+        widths = np.where(bridged, widths[full].min(), widths)
+    powers = np.vander(2 * each / span - 1, degree + 1)
+    weighted = powers.T * widths
+    terms = np.linalg.solve(weighted @ powers + 1e-6 * np.eye(degree + 1), weighted @ middles)
     # A polynomial swerves into a corner at the tips, so the last few pixels are left to the straight ends.
     reach = max(1 - 6 / span, 0.5)
     curve = np.vander(np.linspace(-reach, reach, 32), degree + 1) @ terms
@@ -82,7 +104,7 @@ def _fit_curve(along: Points, places: Points, degree: int) -> Points:
 @kernel
 def _walk_from_end(pixels: NDArray[np.intp]) -> Points:
     """Each pixel's distance from the remotest one, walking inside the shape where that is possible."""
-    cost = np.full((pixels[:, 0].max() + 3, pixels[:, 1].max() + 3), 4.0)
+    cost = np.full((pixels[:, 0].max() + 3, pixels[:, 1].max() + 3), _OUTSIDE)
     for y, x in pixels:
         cost[y + 1, x + 1] = 1.0
     along = np.zeros(len(pixels))

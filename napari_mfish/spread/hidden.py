@@ -13,6 +13,9 @@ from napari_mfish.spread.mixture import Evidence
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
 from napari_mfish.spread.scale import WIDTH, bounds, disc
 
+LIKELY_WRONG = 0.45
+"""A chromosome less sure than this sends even a normal cell to review, as a hidden one always must."""
+
 _SMALLEST_CROSSING = 0.2 * WIDTH**2
 _REACH = WIDTH  # of the tips, from the crossing
 _COVERING = 0.3  # of a crossing

@@ -12,7 +12,7 @@ from napari_mfish.spread.axis import trace_axis
 from napari_mfish.spread.bodies import Body, complete_bodies, mark_crossings
 from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.hidden import Suspect, find_suspects, likeliest
+from napari_mfish.spread.hidden import LIKELY_WRONG, Suspect, find_suspects, likeliest
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.mixture import Evidence, best_evidence, colour_likelihood, is_blank
 from napari_mfish.spread.pixels import Pixels, Rows
@@ -22,7 +22,6 @@ from napari_mfish.spread.strays import Belonging, signs_of_belonging
 
 NO_PICK = -1
 _BENEFIT = 2.0  # in log odds
-_HIDDEN_AT_MOST = 0.49  # in confidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +120,7 @@ def _with_hidden(
     others = [replace(one, body=body) for one, body in zip(called, bodies, strict=False)]
     for one, body in zip(hidden, bodies[len(called) :], strict=True):
         profile = Profile.along(body, pixels, evidence, called[0].profile.noise)
-        stretch = Stretch(one.kind, 0, body.axis.length, _HIDDEN_AT_MOST * one.chance)
+        stretch = Stretch(one.kind, 0, body.axis.length, LIKELY_WRONG * min(one.chance, 0.99))
         others.append(Called(body, profile, [stretch], [], sizes.areas[one.kind], 0))
     return others
 

@@ -95,3 +95,14 @@ def test_a_bright_nucleus_does_not_dim_the_chromosomes_beside_it():
         return planes.dapi[resize_labels(beside, planes.shape) > 0].mean()
 
     assert brightness(dapi + 3 * np.ptp(dapi) * nucleus) > 0.8 * brightness(dapi)
+
+
+@pytest.mark.parametrize("gap", [10, 18, 26])
+def test_the_axis_runs_straight_across_a_crossing(gap):
+    shape = np.zeros((40, 100), np.uint8)
+    cv2.line(shape, (10, 20), (32, 20), 1, 12)
+    cv2.circle(shape, (44 + gap, 20), 6, 1, -1)
+    shape[10:14, 36:39] = 1
+    axis = trace_axis(np.argwhere(shape))
+    assert np.abs(axis.points[:, 0] - 20).max() < 3
+    assert axis.length == pytest.approx(46 + gap, abs=4)

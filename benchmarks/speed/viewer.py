@@ -42,6 +42,8 @@ def measure(inputs: Inputs, table: Table) -> None:
         row(f"Analyse again, {size}", panel.analyse)
         row(f"analyse the rest, {size}", panel.case.analyse_rest)
         row(f"a correction, {size}", *_corrections(panel))
+        row(f"another look, {size}", *[partial(_next_look, panel.desk.karyogram)] * 3)
+        row(f"another tab, {size}", *(partial(panel.tabs.setCurrentIndex, place) for place in (1, 2, 0)))
         row(f"next cell, {size}", *[partial(panel.session.step, 1)] * 2)
         row(f"report, {size}", partial(panel.case.report, inputs.fresh().with_suffix(".pdf")))
         compare.parentWidget().raise_()
@@ -51,9 +53,18 @@ def measure(inputs: Inputs, table: Table) -> None:
     for size, images in inputs.embryos.items():
         embryos.parentWidget().raise_()
         row(f"annotate {len(images)} embryos, {size}", partial(embryos.open_paths, images))
+        terms = embryos.current.terms
+        row(f"a term's evidence, {size}", partial(terms.tree.setCurrentItem, terms.tree.topLevelItem(0)))
+        row(f"another threshold, {size}", partial(terms.slider.setValue, terms.slider.value() - 10))
     panel.parentWidget().raise_()
     row("start to draw a region", panel.mask_step.region_button.click)
+    row("open the kit editor", panel.kits.edit_button.click)
     viewer.close()
+
+
+def _next_look(karyogram: Any) -> None:
+    karyogram.look.setCurrentIndex((karyogram.look.currentIndex() + 1) % karyogram.look.count())
+    karyogram.straighten.click()
 
 
 def _corrections(panel: Any) -> list[Gesture]:

@@ -1,5 +1,7 @@
 """Turning the tidied pixels of the working grid into chromosomes in the spread's frame."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -19,6 +21,7 @@ _GREY = 0.12  # the mean distance from one half, where no fluor is plainly on or
 _USUAL, _DELETED = 3.0, 5.0  # deviations from the class's size
 _DELETED_IF_CROWDED = 3.0  # deviations more
 _DELETED_AT_MOST = 0.8  # a dim or folded arm looks the same, so size alone is never sure
+_TOO_THIN = 0.4  # the confidence in one that is long enough but far too small: it is dim, or debris
 _JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
 
 
@@ -26,10 +29,8 @@ def describe_chromosomes(
     tidied: Tidied, pixels: Pixels, framing: Framing, species: tuple[ChromosomeClass, ...]
 ) -> tuple[Chromosome, ...]:
     """The chromosomes in the order of the karyogram, each with its short arm first."""
-    chromosomes, width = (
-        [],
-        np.median([called.area / called.body.axis.length for called in tidied.chromosomes]),
-    )
+    width = float(np.median([called.area / called.body.axis.length for called in tidied.chromosomes]))
+    chromosomes = []
     for called, centromeres in zip(
         tidied.chromosomes, place_centromeres(tidied.chromosomes, tidied.sizes, species), strict=True
     ):
@@ -50,6 +51,8 @@ def describe_chromosomes(
             painted=_is_painted(called, tidied.chromosomes, colours, species),
             at_edge=called.at_edge,
         )
+        if _passes_for_normal(chromosome) and _shortened(called, tidied.sizes, width=0) > 0.5:
+            chromosome = replace(chromosome, confidence=min(chromosome.confidence, _TOO_THIN))
         chromosomes.append(chromosome.flipped() if centromeres and centromeres[0] > 0.5 else chromosome)
     return tuple(sorted(chromosomes, key=lambda c: (c.label, len(c.segments), -len(c.pixels))))
 
@@ -58,6 +61,11 @@ def _segment(stretch: Stretch, length: int, species: tuple[ChromosomeClass, ...]
     return Segment(
         species[stretch.kind].label, stretch.start / length, stretch.stop / length, stretch.confidence
     )
+
+
+def _passes_for_normal(chromosome: Chromosome) -> bool:
+    whole = chromosome.shortened <= 0.5 and not (chromosome.ring or chromosome.at_edge)
+    return whole and chromosome.painted and bool(chromosome.centromeres)
 
 
 def _wholeness(called: Called, sizes: Sizes) -> float:

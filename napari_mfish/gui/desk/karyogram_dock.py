@@ -11,7 +11,7 @@ from napari_mfish.gui.desk.karyogram_view import KaryogramView
 from napari_mfish.gui.desk.pictures import Pictures
 from napari_mfish.gui.desk.tools import Tool, Tools
 from napari_mfish.gui.spread.layer_data import Role
-from napari_mfish.gui.work import elided_label
+from napari_mfish.gui.work import PAUSE, Stages, elided_label
 from napari_mfish.io.exports import export_karyogram
 from napari_mfish.karyotype.tiles import STYLES
 from napari_mfish.review import classes
@@ -80,9 +80,15 @@ class KaryogramDock(QWidget):
             self.export(Path(path))
 
     def _restyle(self) -> None:
+        self._session.status.in_stages(self._restyling())
+
+    def _restyling(self) -> Stages:
         self.view.style_name, self.view.straighten = self.look.currentData(), self.straighten.isChecked()
-        self.view.refresh()
         self.view.setFocus()
+        if result := self._session.result:
+            yield from self.view.cut_tiles(result)
+        self.view.refresh()
+        yield PAUSE
         if workspace := self._session.workspace:
             for layer in workspace.layers(Role.LABELS):
                 layer.contour = int(self.view.style_name != "pseudocolour")

@@ -60,7 +60,7 @@ class KaryogramView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(140)
-        self._session.preparations.append(self._cut_tiles)
+        self._session.preparations.append(self.cut_tiles)
         self._session.changed.connect(self.refresh)
         self._session.chosen.connect(lambda: self.update())
 
@@ -185,7 +185,7 @@ class KaryogramView(QWidget):
         self.menu.addAction("Delete as debris", lambda: do(classes.delete))
         self.menu.popup(event.globalPos())
 
-    def _cut_tiles(self, result: Result) -> Stages:
+    def cut_tiles(self, result: Result) -> Stages:
         for chromosome in result.cell.chromosomes if result.cell else ():
             self._pictures.tile(result, chromosome, self.style_name, self.straighten)
             yield

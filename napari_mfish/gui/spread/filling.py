@@ -69,8 +69,7 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
                 workspace.put(role, image)
                 yield
         yield from workspace.adding_image(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
-    for layer in workspace.layers(Role.CONFIDENCE):
-        workspace.refill(layer, result.confidence)
+        workspace.show_confidence()
     yield from workspace.adding(Role.LABELS)
     labels = workspace.label_layer(Role.LABELS)
     if not np.array_equal(labels.data, result.labels):

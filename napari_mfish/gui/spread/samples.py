@@ -12,7 +12,7 @@ from napari_mfish.samples.spread import built_in_sample
 
 
 def simulated_spread() -> list[LayerData]:
-    sample = built_in_sample()
+    sample = wait_for(built_in_sample, "Simulating a spread…")
     return spread_layers(sample.spread, sample.truth)
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 import napari
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.gui.docks import held_still, prepare_layers
@@ -28,6 +28,7 @@ from napari_mfish.review.rereading import rehearse
 from napari_mfish.review.strokes import repaint
 from napari_mfish.spread.spread import Spread
 
+_DRAWN = 150  # ms
 _KEPT_LOADED = 12  # cells, with their undo history
 
 
@@ -68,6 +69,9 @@ class Session(QObject):
         self.preparations: list[Callable[[Result], Stages]] = []  # what views do before they are told
         self._watch = Watch(self, viewer, self.undo, self.redo)
         self._watch.due.connect(self.catch_up)
+        # The confidence layer is mostly hidden, so it follows a correction once that has been drawn.
+        self._once_drawn = QTimer(self, singleShot=True, interval=_DRAWN)
+        self._once_drawn.timeout.connect(lambda: self.workspace and self.workspace.show_confidence())
 
     @property
     def result(self) -> Result | None:
@@ -311,6 +315,7 @@ class Session(QObject):
             with self._watch.looking_away():
                 run_through(fill_result(workspace, result))
         if result is not before or result is None:
+            self._once_drawn.start()
             new = [c for c in result.chromosomes if c not in before.chromosomes] if result and before else []
             stays = result is not None and self.choice.chromosome in result.chromosomes
             self.choice = Choice(new[0] if 0 < len(new) < 5 else self.choice.chromosome if stays else None)

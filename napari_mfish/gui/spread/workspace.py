@@ -151,6 +151,11 @@ class Workspace:
         layer.metadata[KEY].made = np.where(edited & (layer.data == made), layer.metadata[KEY].made, made)
         return layer
 
+    def show_confidence(self) -> None:
+        if self.result is not None:
+            for layer in self.layers(Role.CONFIDENCE):
+                self.refill(layer, self.result.confidence)
+
     def paint(self, role: Role, labels: Labels, *, where: Mask) -> None:
         layer = self.label_layer(role)
         layer.visible = True

@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="folder for network.onnx, and network.pt to go on from")
     parser.add_argument("--without", type=int, choices=range(len(FOLDS)), help="leave out this fold's slides")
     parser.add_argument("--start", type=Path, help="a network.pt to go on from")
-    parser.add_argument("--steps", type=int, default=2400)
+    parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--batch", type=int, default=12)
     parser.add_argument("--simulated", type=int, default=64, help="how many simulated spreads to add")
     options = parser.parse_args()

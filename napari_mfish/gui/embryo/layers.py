@@ -80,8 +80,8 @@ class EmbryoLayers:
         aligned = self.find("aligned embryo") or self._add_image("aligned embryo", picture, rgb=True)
         yield
         aligned.data, aligned.affine, aligned.visible = picture, self._beside(), embryo.kind is Kind.EMBRYO
-        if (evidence := self.find("evidence")) is not None:
-            evidence.affine = self._beside()
+        yield PAUSE
+        self._evidence_layer().affine = self._beside()
 
     def zoom(self) -> None:
         """To the micrograph and the aligned embryo, whatever else the viewer holds."""
@@ -89,17 +89,13 @@ class EmbryoLayers:
         fit_view(self._viewer, np.vstack([self._corners(), far]))
 
     def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
-        layer = self.find("evidence")
-        if evidence is None:
-            if layer is not None:
-                layer.visible = False
-            return
-        if layer is None:
-            fade = Colormap([(*EVIDENCE_COLOUR, 0), (*EVIDENCE_COLOUR, EVIDENCE_OPACITY)], name="evidence")
-            layer = self._add_image("evidence", evidence, colormap=fade, contrast_limits=(0, 1))
-        layer.data, layer.affine, layer.visible = evidence, self._beside(), True
-        layer.name = f"evidence: {term}"
-        self._raise(layer)
+        if evidence is not None:
+            layer = self._evidence_layer()
+            layer.data, layer.affine, layer.visible = evidence, self._beside(), True
+            layer.name = f"evidence: {term}"
+            self._raise(layer)
+        elif (layer := self.find("evidence")) is not None:
+            layer.visible = False
 
     def start_drawing(self) -> None:
         outline = self._outline_layer()
@@ -107,6 +103,11 @@ class EmbryoLayers:
         self._raise(outline)
         self._viewer.layers.selection.active = outline
         outline.mode = "add_polygon"
+
+    def _evidence_layer(self) -> Any:
+        fade = Colormap([(*EVIDENCE_COLOUR, 0), (*EVIDENCE_COLOUR, EVIDENCE_OPACITY)], name="evidence")
+        looks = {"colormap": fade, "contrast_limits": (0, 1), "visible": False}
+        return self.find("evidence") or self._add_image("evidence", np.zeros(PICTURE, np.float32), **looks)
 
     def _outline_layer(self) -> Any:
         layer = self.find("outline")

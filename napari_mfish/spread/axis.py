@@ -124,11 +124,12 @@ def _sweep(distance: Points, cost: Points, way: int) -> None:
     height, width = cost.shape
     for row in range(1, height - 1):
         y = row if way > 0 else height - 1 - row
-        for column in range(1, width - 1):
-            x = column if way > 0 else width - 1 - column
-            straight = min(distance[y - way, x], distance[y, x - way]) + cost[y, x]
+        for x in range(1, width - 1):
+            straight = min(distance[y - way, x], distance[y, x - 1]) + cost[y, x]
             diagonal = min(distance[y - way, x - 1], distance[y - way, x + 1]) + 1.414 * cost[y, x]
             distance[y, x] = min(distance[y, x], straight, diagonal)
+        for x in range(width - 2, 0, -1):
+            distance[y, x] = min(distance[y, x], distance[y, x + 1] + cost[y, x])
 
 
 @kernel

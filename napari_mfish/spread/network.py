@@ -15,6 +15,7 @@ from napari_mfish.spread.scale import Plane, resize
 _STRIDE = 16
 _TILE, _CONTEXT = 800, 64
 _FAINTEST, _MARGIN = 0.11, 32  # of a chromosome's brightness, and px
+_DARKEST = -1  # a plane of mere noise is corrected to far less, which would blind the network to the rest
 _NOTHING = -10  # log odds
 _PAINTED, _BRIGHT = 0.45, 0.42  # shares of a colour
 
@@ -70,7 +71,7 @@ def _read_tile(planes: Planes, rows: slice, columns: slice) -> Plane:
     padded = height + -height % _STRIDE, width + -width % _STRIDE
     inputs = np.zeros((1, len(planes.paints), 4, *padded), np.float32)
     for index, plane in enumerate((planes.paints, planes.mixed, planes.dapi, planes.haze)):
-        inputs[0, :, index, :height, :width] = np.arcsinh(2 * plane[..., rows, columns])
+        inputs[0, :, index, :height, :width] = np.arcsinh(2 * np.maximum(plane[..., rows, columns], _DARKEST))
     (shapes,), (painted,) = run_network(fitted_file(NETWORK), inputs)
     return np.stack([*shapes, *(resize(plane, padded) for plane in _colours(*painted))])
 

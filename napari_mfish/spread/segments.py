@@ -18,9 +18,9 @@ from napari_mfish.spread.scale import WIDTH
 _SWITCH_COST = 0.4  # about one cross-section that is wrong in one fluor
 _BELIEVED, _PLAIN = 0.5, 0.7
 _RECIPROCAL, _IN_COMPANY, _ALONE, _KNOWN_ARTEFACT = 2.0, 1.1, 2.0, 3.0  # in log odds
-_RESOLUTION = 0.6  # widths, or fewer if it differs in more than one fluor
+_RESOLUTION, _RESOLUTION_IN_COMPANY = 0.6, 0.25  # widths, or fewer if it differs in more than one fluor
 UNRESOLVED = 0.14
-"""The most confidence in a shorter segment, in a cell with no other: it is hardly longer than the blur."""
+"""The most confidence in a shorter segment, which is hardly longer than the blur."""
 BORROWED = 0.7
 """The most confidence that one half of an exchange can owe to the other."""
 _WIDEST_FLARE = 0.8  # widths
@@ -118,7 +118,7 @@ def _judged(profile: Profile, stretches: list[Stretch], index: int, cell: _Cell)
         odds -= _KNOWN_ARTEFACT
     if len(sides) == 1 and (host.kind, stretch.kind) in cell.wanted:
         odds = max(odds, min(odds + _RECIPROCAL, logit(BORROWED)))
-    if not cell.company and length * max(contrast, 1) < _RESOLUTION:
+    if length * max(contrast, 1) < (_RESOLUTION_IN_COMPANY if cell.company else _RESOLUTION):
         odds = min(odds, logit(UNRESOLVED))
     return replace(stretch, confidence=float(expit(odds)), signs=signs)
 

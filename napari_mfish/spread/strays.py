@@ -16,6 +16,7 @@ from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.scale import WIDTH
 
 _COMPANY = 4 * WIDTH
+_MOST_USUAL_DOUBT = -2.4  # beyond this it is the image that the network doubts, and not the object
 _MANY = 6  # objects beyond a diploid set
 
 
@@ -47,6 +48,7 @@ def signs_of_belonging(
     areas = np.array([one.area for one in found])
     at_edge = np.array([pixels.at_edge(one.rows) for one in found], float)
     blank = np.array([is_blank(pixels.colours[one.rows]) for one in found])
+    doubt = np.log(1.002 - means(expit(pixels.belief)))
     solidity, surround = means(pixels.solidity), means(pixels.surround)
 
     # The next cell's chromosomes are seldom condensed just as much as this one's.
@@ -55,7 +57,7 @@ def signs_of_belonging(
     stoutness = np.log(depth**2 * sizes.areas[kinds] / areas)
     stoutness = np.clip(stoutness - np.median(stoutness), -1, 1)
     own = {
-        "doubt": np.log(1.002 - means(expit(pixels.belief))),
+        "doubt": doubt - max(np.median(doubt) - _MOST_USUAL_DOUBT, 0),
         "solidity": np.maximum(solidity - np.median(solidity), 0),
         "surround": np.clip(surround - np.median(surround) - 0.2, 0, 1),
         "remoteness": remoteness,

@@ -106,3 +106,12 @@ def test_the_axis_runs_straight_across_a_crossing(gap):
     axis = trace_axis(np.argwhere(shape))
     assert np.abs(axis.points[:, 0] - 20).max() < 3
     assert axis.length == pytest.approx(46 + gap, abs=4)
+
+
+@given(st.floats(0, np.pi), st.integers(40, 130), st.floats(0, 1))
+def test_the_axis_of_a_rod_never_doubles_back(angle, length, first):
+    shape, half = np.zeros((160, 160), np.uint8), length / 2 * np.array([np.cos(angle), np.sin(angle)])
+    cv2.line(shape, *((80 + side * half).round().astype(int).tolist() for side in (-1, 1)), 1, 9)
+    pixels = np.argwhere(shape)
+    axis = trace_axis(np.roll(pixels, int(first * len(pixels)), axis=0))
+    assert axis.length == pytest.approx(length + 10, abs=4)

@@ -31,6 +31,7 @@ _CRUMB_COST = 1.0  # costs are in log odds; these two for each factor e of area
 _GIANT_COST = 15.0
 _REARRANGED_COST = 9.5
 _IN_COMPANY = 2.0
+_RECIPROCAL = 3.0  # off the cost, where another chromosome has the same two origins
 _FURTHER_ORIGIN_COST = 5.0
 _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
 _CHROMOSOME_COST = 1.0
@@ -59,7 +60,7 @@ def assemble(
     """The chromosomes, and the size that each class has in this cell."""
     pieces = _Pieces(pixels, evidence)
     groups = [frozenset([index]) for index in range(len(pieces.rows))]
-    rearranged = 0
+    rearranged: list[Group] = []
     for _ in range(2):
         sizes = Sizes.fit(
             species, np.array(list(map(pieces.area, groups))), np.array(list(map(pieces.kind, groups)))
@@ -173,9 +174,10 @@ class _Room:
 class _Search:
     """Regroups pieces, one best move at a time, to raise log odds that add up over the cell."""
 
-    def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group], rearranged: int) -> None:
+    def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group], rearranged: list[Group]) -> None:
         """Where some chromosomes are `rearranged`, one more is less of a surprise."""
-        self._exchange_cost = _REARRANGED_COST - _IN_COMPANY * math.log1p(max(rearranged - 1, 0))
+        self._exchange_cost = _REARRANGED_COST - _IN_COMPANY * math.log1p(max(len(rearranged) - 1, 0))
+        self._products = {group: {pieces.origins[piece] for piece in group} for group in rearranged}
         self._pieces, self._sizes = pieces, sizes
         self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
         self._owner = {piece: group for group in groups for piece in group}
@@ -196,8 +198,8 @@ class _Search:
             self._owner.update({piece: group for group in move.after for piece in group})
             stale = {*move.after, *(other for group in move.after for other in self._neighbours(group))}
 
-    def rearranged(self, groups: list[Group]) -> int:
-        return sum(len(group) > 1 and np.subtract(*self._readings(group)) < 0 for group in groups)
+    def rearranged(self, groups: list[Group]) -> list[Group]:
+        return [group for group in groups if len(group) > 1 and np.subtract(*self._readings(group)) < 0]
 
     def margin(self, group: Group) -> float:
         recounts = (move for move in self._moves(group) if len(move.before) != len(move.after))
@@ -225,7 +227,12 @@ class _Search:
         by_origins = self._pieces.by_origins(group)
         costs = [self._exchange_cost + _ODD_SIZE_COST]
         costs += [self._exchange_cost + _FURTHER_ORIGIN_COST * more for more in range(len(by_origins) - 1)]
-        return max(fit - cost for fit, cost in zip(by_origins, costs, strict=True)) - odd_size
+        origins = {self._pieces.origins[piece] for piece in group}
+        reciprocal = len(origins) == 2 and any(
+            theirs == origins and other.isdisjoint(group) for other, theirs in self._products.items()
+        )
+        best = max(fit - cost for fit, cost in zip(by_origins, costs, strict=True))
+        return best - odd_size + _RECIPROCAL * reciprocal
 
     def _neighbours(self, group: Group) -> list[Group]:
         return sorted({self._owner[b] for a in group for b in self._pieces.links[a]} - {group}, key=min)

@@ -15,6 +15,7 @@ from napari_mfish.spread.homologues import Sizes, ploidy
 from napari_mfish.spread.mixture import PLAINLY_ON, is_blank
 from napari_mfish.spread.pixels import Pixels
 from napari_mfish.spread.profile import Stretch
+from napari_mfish.spread.scale import cut_out
 from napari_mfish.spread.tidy import Called, Tidied
 
 _GREY = 0.12  # the mean distance from one half, where no fluor is plainly on or off
@@ -104,7 +105,6 @@ def _is_ring(called: Called, pixels: Pixels) -> bool:
     spreads = np.linalg.eigvalsh(np.cov(places.T))
     if spreads[1] > 2.5 * spreads[0] or called.profile.contact.max() > 0.3 or called.body.shared.any():
         return False
-    shape = np.zeros(np.ptp(places, axis=0) + 1, bool)
-    shape[tuple((places - places.min(axis=0)).T)] = True
+    shape, _ = cut_out(places)
     middle = tuple((places.mean(axis=0) - places.min(axis=0)).round().astype(int))
     return bool(not shape[middle] and ndimage.binary_fill_holes(shape)[middle])

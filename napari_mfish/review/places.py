@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.spread.axis import Points, nearest_steps
 from napari_mfish.spread.pixels import group_rows
-from napari_mfish.spread.scale import bounds
+from napari_mfish.spread.scale import bounds, cut_out
 
 _ROW = 1 << 32
 _FEW = 1000  # pixels; between larger sets, trying every pair takes too long
@@ -49,9 +49,7 @@ def connected(places: Places) -> list[Places]:
     """The parts that hang together, the largest first."""
     if not len(places):
         return []
-    low, high = bounds(places)
-    image, where = np.zeros(high - low + 1, np.uint8), tuple((places - low).T)
-    image[where] = 1
+    image, where = cut_out(places)
     _, numbers = cv2.connectedComponents(image)
     return sorted((places[rows] for rows in group_rows(numbers[where])), key=len, reverse=True)
 

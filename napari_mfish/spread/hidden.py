@@ -11,7 +11,7 @@ from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.homologues import ploidy
 from napari_mfish.spread.mixture import Evidence
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
-from napari_mfish.spread.scale import WIDTH, bounds, disc
+from napari_mfish.spread.scale import WIDTH, bounds, cut_out, disc
 
 LIKELY_WRONG = 0.45
 """A chromosome less sure than this sends even a normal cell to review, as a hidden one always must."""
@@ -80,9 +80,6 @@ def _adjoining(rows: Rows, crossing: Rows, pixels: Pixels) -> Rows:
     """Those of `rows` that hang together with the `crossing`, across the thin rim where colours mix."""
     if not len(rows):
         return rows
-    places = pixels.places[np.concatenate([rows, crossing])]
-    low, high = bounds(places)
-    image, where = np.zeros(high - low + 1, np.uint8), tuple((places - low).T)
-    image[where] = 1
+    image, where = cut_out(pixels.places[np.concatenate([rows, crossing])])
     parts = cv2.connectedComponents(cv2.dilate(image, disc(3)))[1][where]
     return rows[parts[: len(rows)] == parts[-1]]

@@ -42,6 +42,14 @@ def bounds(points: NDArray[Value]) -> NDArray[Value]:
     return np.array([[extreme(points[..., side]) for side in (0, 1)] for extreme in (np.min, np.max)])
 
 
+def cut_out(places: NDArray[np.intp]) -> tuple[NDArray[np.uint8], tuple[NDArray[np.intp], ...]]:
+    """The smallest image that shows (n, y and x) `places` as 1, and the index of each of them in it."""
+    low, high = bounds(places)
+    image, where = np.zeros(high - low + 1, np.uint8), tuple((places - low).T)
+    image[where] = 1
+    return image, where
+
+
 def nearest_marked(marked: NDArray[np.bool_]) -> NDArray[np.int32]:
     """For each pixel, the position of the nearest `marked` one among those, counted row by row."""
     others = (~marked).view(np.uint8)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from napari_mfish.spread.axis import trace_axis
 from napari_mfish.spread.mixture import MOTTLED, mottling
 from napari_mfish.spread.pixels import Pixels, Rows
+from napari_mfish.spread.scale import cut_out
 
 _MIDDLE = 0.38, 0.62  # homologues are of one length, so the join lies between these shares of the whole
 _LONE, _PAIRED = (1.5, 0.2), (1.65, 0.4)
@@ -36,8 +37,7 @@ def part_twins(pixels: Pixels, rows: Rows, usual_width: float) -> NDArray[np.boo
 
 
 def _largest_part(places: NDArray[np.intp], chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    image = np.zeros(np.ptp(places, axis=0) + 1, np.uint8)
-    where = tuple((places - places.min(axis=0)).T)
+    image, where = cut_out(places)
     image[where] = chosen
     parts = cv2.connectedComponents(image)[1][where]
     return parts == 1 + np.bincount(parts, minlength=2)[1:].argmax()

@@ -12,6 +12,7 @@ import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from importlib import import_module
+from itertools import pairwise, product
 from pathlib import Path
 
 import cv2
@@ -23,8 +24,8 @@ from napari_mfish.analysis import complete
 from napari_mfish.karyotype.case import Case
 from napari_mfish.spread.steps import Steps
 from napari_mfish.spread.training import classes_only, draw_training
-from training.adir import Traced, traced_spreads
-from training.grafts import grafted
+from training.adir import Traced, traced_spreads, use_model
+from training.grafts import Graft, Grafter
 
 CASES = {
     "V24": "V24",
@@ -95,12 +96,14 @@ def calls(result: Result, traced: Traced) -> list[tuple[float, bool]]:
     return verdicts
 
 
-def grafts_found(steps: Steps, traced: Traced, seed: int) -> list[tuple[float, bool]]:
-    """For each of two grafts, its length in widths, and whether one chromosome has both its classes."""
+def grafts_found(steps: Steps, traced: Traced, seed: int) -> list[tuple[Graft, bool]]:
+    """For each of three grafts, whether one chromosome has both its classes."""
     altered = Steps(steps.spread, Settings())
-    altered.planes, _, grafts = grafted(steps.planes, traced.truth, 2, seed)
+    altered.planes, _, grafts = Grafter(steps, traced.truth, traced.unsure).graft(
+        3, np.random.default_rng(seed)
+    )
     origins = [set(chromosome.origins) for chromosome in complete(altered).chromosomes]
-    return [(graft.widths, {graft.host, graft.guest} in origins) for graft in grafts]
+    return [(one, {one.host + 1, one.guest + 1} in origins) for one in grafts if one.host != one.guest]
 
 
 def main() -> None:
@@ -124,8 +127,8 @@ def main() -> None:
     grafts = []
     for traced in traced_spreads(options.adir):
         if options.networks:
-            model = options.networks / "without" / traced.slide
-            os.environ.update(NAPARI_MFISH_MODEL=str(model), NAPARI_MFISH_KITS=str(model / "kits"))
+            use_model(model := options.networks / "without" / traced.slide)
+            os.environ["NAPARI_MFISH_KITS"] = str(model / "kits")
         steps = Steps(traced.spread, Settings())
         result = complete(steps)
         scores["default"].append(own := score(result, traced))
@@ -159,9 +162,11 @@ def main() -> None:
     for low, high in ((0.9, 1.01), (0.7, 0.9), (0, 0.7)):
         inside = (confidence >= low) & (confidence < high)
         print(f"confidence {low:.0%} to {min(high, 1):.0%}: {inside.sum()}, {right[inside].mean():.1%} right")
-    for low, high in ((0.5, 0.8), (0.8, 1.2), (1.2, 3)) if grafts else ():
-        found = [seen for widths, seen in grafts if low <= widths < high]
-        print(f"grafts {low} to {high} widths long: {sum(found)} of {len(found)} found")
+    for inside, (low, high) in product((False, True), pairwise((0.3, 0.6, 1, 4))) if grafts else ():
+        found = [seen for one, seen in grafts if one.inside == inside and low <= one.widths < high]
+        print(
+            f"{'bands' if inside else 'tips'} {low} to {high} widths long: {sum(found)} of {len(found)} found"
+        )
     for is_right, flags in marked.items():
         print(
             f"{len(flags)} {'right' if is_right else 'wrong'} cells: {np.mean(flags):.0%} marked for review"

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from napari_mfish.runtime import thread_count
 
 
-def run_network(model: Path, batch: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """The outputs of the ONNX file `model` for its one input."""
+def run_network(model: Path, *inputs: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    """The outputs of the ONNX file `model` for its `inputs`."""
     session = _session(model, thread_count())
-    return session.run(None, {session.get_inputs()[0].name: batch})
+    return session.run(None, {slot.name: one for slot, one in zip(session.get_inputs(), inputs, strict=True)})
 
 
 @cache

@@ -1,5 +1,6 @@
 """The ADIR spreads that have a truth, for the scripts that fit and measure on them."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -89,14 +90,23 @@ class Traced:
         return listed | _TRACED_OTHERWISE.get(self.specimen, set())
 
     @property
-    def takes_grafts(self) -> bool:
+    def fits_its_kit(self) -> bool:
         """V17's kit is not quite Vysis."""
-        return not self.rearranged and self.slide != "V17"
+        return self.slide != "V17"
+
+    @property
+    def takes_grafts(self) -> bool:
+        return self.fits_its_kit and not self.rearranged
 
     @property
     def complete(self) -> bool:
         """False where chromosomes are left untraced: some of the cell's own, or those of the next cell."""
         return self.specimen not in ("P12", "V28")
+
+
+def use_model(folder: Path) -> None:
+    """Analyse with the fitted files in `folder` from now on."""
+    os.environ["NAPARI_MFISH_MODEL"] = str(folder)
 
 
 def traced_spreads(folder: Path) -> list[Traced]:

@@ -1,13 +1,12 @@
 """Fit the kits' levels and the logistic rules: python -m training.spread_rules ADIR NETWORKS
 
-NETWORKS holds a folder 0, 1 and 2 for each fold's network, so that every spread is read by a network that
+NETWORKS holds a folder 0, 1 and 2 for each fold's two networks, so that every spread is read by ones that
 never saw its slide. The fits to all slides replace the shipped files. NETWORKS/without/SLIDE gets the fits
 that leave that slide out, for benchmarks/accuracy.py.
 """
 
 import argparse
 import json
-import os
 import shutil
 import warnings
 from collections import defaultdict
@@ -20,8 +19,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from napari_mfish import Settings, Spread
-from napari_mfish.samples.spread import Conditions, simulate_spread
+from napari_mfish import Settings
 from napari_mfish.spread import fitted
 from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.genome import OVERLAP
@@ -34,13 +32,14 @@ from napari_mfish.spread.scale import resize_labels
 from napari_mfish.spread.segments import host_of
 from napari_mfish.spread.steps import Steps
 from napari_mfish.spread.tidy import tidy
-from training.adir import FOLDS, Traced, traced_spreads
-from training.grafts import grafted
+from training.adir import FOLDS, Traced, traced_spreads, use_model
+from training.grafts import Grafter
+from training.simulated import rearranged_spread
 
-SIMULATED, GRAFTS = 18, 3  # cells, and grafts in a cell
+SIMULATED, GRAFTS = 18, 5  # cells, and grafts in a cell
 # Signs that can only speak for, or only against. With few real rearrangements a free fit gets some backwards.
-FOR = {"length", "contrast", "lost", "host_misfit", "class_odds", "margin"}
-AGAINST = {"off_colour", "inside", "contact", "misfit", "suspicion", "noise", "doubt", "remoteness"}
+FOR = {"origin", "class_odds", "margin"}
+AGAINST = {"off_colour", "seam", "contact", "misfit", "suspicion", "noise", "doubt", "remoteness"}
 AGAINST |= {"company_at_edge", "company_remote", "company_stout"}
 
 
@@ -81,7 +80,7 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
         if traced and not traced.rearranged and purity and len(called.stretches) == 1 and host.signs:
             yield "call", host.signs, purity > 0.8 and label == host.kind + 1
         for stretch in (*called.suspected, *called.stretches):
-            if stretch.kind == host.kind or "length" not in stretch.signs:
+            if stretch.kind == host.kind or "origin" not in stretch.signs:
                 continue
             if not traced:
                 yield (
@@ -89,7 +88,7 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
                     stretch.signs,
                     (own[stretch.holds(called.body.axis.steps)] == stretch.kind + 1).mean() > 0.4,
                 )
-            elif purity > 0.85:
+            elif purity:
                 # The real truth gives a derivative one class, so only the karyotype tells a true segment.
                 listed = frozenset((names[stretch.kind], names[host.kind])) in traced.exchanges
                 if listed or names[label - 1] not in traced.unsure:
@@ -99,7 +98,9 @@ def observations(steps: Steps, truth: np.ndarray, traced: Traced | None) -> Iter
 def graft_observations(steps: Steps, traced: Traced, seed: int) -> Iterator[tuple[str, dict, bool]]:
     """Few real cells have true segments, and fewer still a kit other than Vysis."""
     altered = Steps(steps.spread, Settings())
-    altered.planes, truth, _ = grafted(steps.planes, traced.truth, GRAFTS, seed)
+    altered.planes, truth, _ = Grafter(steps, traced.truth, traced.unsure).graft(
+        GRAFTS, np.random.default_rng(seed)
+    )
     return (seen for seen in observations(altered, truth, None) if seen[0] == "segment" and seen[2])
 
 
@@ -142,15 +143,6 @@ def write_fits(rows: dict, levels: dict, without: str, model: Path, kits: Path) 
         )
 
 
-def simulated(seed: int) -> tuple[Spread, np.ndarray]:
-    a, b, c, d, e, f, g, h = np.random.default_rng(seed).permutation(np.arange(1, 23))[:8]
-    conditions = Conditions(paint_variation=0.3, noise=1.5, debris=5)
-    simulation = simulate_spread(
-        None, f"45,XY,t({a};{b}),ins({c};{d}),dic({e};{f}),t({g};{h})", seed=seed, conditions=conditions
-    )
-    return simulation.spread, simulation.truth
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adir", type=Path)
@@ -161,10 +153,10 @@ def main() -> None:
     rows, levels = defaultdict(list), defaultdict(lambda: defaultdict(list))
     real = traced_spreads(options.adir)
     for fold in range(len(FOLDS)):
-        os.environ["NAPARI_MFISH_MODEL"] = str(model := options.networks / str(fold))
+        use_model(model := options.networks / str(fold))
         shutil.copy(fitted.SHIPPED / fitted.WEIGHTS, model)
         cells = [(one.spread, one.truth, one) for one in real if one.fold == fold]
-        cells += [(*simulated(20_000 + seed), None) for seed in range(fold, SIMULATED, len(FOLDS))]
+        cells += [(*rearranged_spread(20_000 + seed), None) for seed in range(fold, SIMULATED, len(FOLDS))]
         for seed, (spread, truth, traced) in enumerate(cells):
             steps, specimen = Steps(spread, Settings()), traced.specimen if traced else "simulated"
             seen = list(observations(steps, truth, traced))
@@ -179,7 +171,8 @@ def main() -> None:
     for traced in {one.slide: one for one in real}.values():
         model = options.networks / "without" / traced.slide
         (model / "kits").mkdir(parents=True, exist_ok=True)
-        shutil.copy(options.networks / str(traced.fold) / fitted.NETWORK, model)
+        for network in (fitted.NETWORK, fitted.ORIGINS):
+            shutil.copy(options.networks / str(traced.fold) / network, model)
         write_fits(rows, levels, traced.specimen, model, model / "kits")
 
 

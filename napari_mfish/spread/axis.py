@@ -31,15 +31,19 @@ class Axis:
         """(pixel, k) values added up across the chromosome, as (step, k)."""
         return _sum_by_step(self.steps, np.ascontiguousarray(values, np.float32), self.length)
 
+    def extended(self, steps: int) -> Points:
+        """The `points`, with so many more straight on from each end."""
+        outward = self.points[[0, -1]] - self.points[[min(1, self.length - 1), -min(2, self.length)]]
+        reach = np.arange(1, steps + 1)[:, None]
+        return np.concatenate(
+            [self.points[0] + reach[::-1] * outward[0], self.points, self.points[-1] + reach * outward[1]]
+        )
+
     def covers(
         self, places: NDArray[np.intp], *, beyond_ends: int
     ) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """Which `places` the chromosome would cover if whole and a little longer, and at what step."""
-        outward = self.points[[0, -1]] - self.points[[min(1, self.length - 1), -min(2, self.length)]]
-        reach = np.arange(1, beyond_ends + 1)[:, None]
-        curve = np.concatenate(
-            [self.points[0] + reach[::-1] * outward[0], self.points, self.points[-1] + reach * outward[1]]
-        )
+        curve = self.extended(beyond_ends)
         steps = nearest_steps(places.astype(float), curve)
         near = np.hypot(*(places - curve[steps]).T) <= np.quantile(self.widths, 0.8) / 2 + 0.5
         return near, np.clip(steps - beyond_ends, 0, self.length - 1)

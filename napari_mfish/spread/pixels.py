@@ -25,6 +25,9 @@ class Pixels:
     mask: NDArray[np.bool_]
     places: NDArray[np.intp]  # (pixel, y and x)
     colours: NDArray[np.float32]  # (pixel, fluor): 0 is off and 1 is on
+    paints: NDArray[np.float32]  # these three as the corrected planes have them
+    mixed: NDArray[np.float32]
+    dapi: NDArray[np.float32]
     belief: NDArray[np.float32]  # these four are log odds
     overlap: NDArray[np.float32]
     contact: NDArray[np.float32]
@@ -37,8 +40,13 @@ class Pixels:
         mask = chromatin(outline, planes)
         if np.count_nonzero(mask) < WIDTH**2:
             raise InputError("no chromosomes were found.")
-        colours = np.ascontiguousarray(maps.colours[:, mask].T)
+        flat = np.flatnonzero(mask)
+        by_fluor = (
+            np.ascontiguousarray(stack.reshape(len(stack), -1).take(flat, axis=1).T)
+            for stack in (maps.colours, planes.paints, planes.mixed)
+        )
         shapes = (
+            planes.dapi,
             maps.chromosome,
             maps.overlap,
             maps.contact,
@@ -46,7 +54,7 @@ class Pixels:
             solidity(planes),
             surround(outline, planes),
         )
-        return cls(mask, np.argwhere(mask), colours, *(plane[mask] for plane in shapes))
+        return cls(mask, np.argwhere(mask), *by_fluor, *(plane.take(flat) for plane in shapes))
 
     def __len__(self) -> int:
         return len(self.places)

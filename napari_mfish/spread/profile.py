@@ -11,6 +11,8 @@ from napari_mfish.spread.fitted import Signs
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.pixels import Pixels
 
+_LEAST_TRUST = 1e-3  # so that a step under a crossing still has a mean
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -32,7 +34,11 @@ class Profile:
 
     weights: Floats  # the share of a full cross-section whose colour can be trusted
     evidence: Floats  # (step, class), summed with those weights
-    colours: Floats  # (step, fluor), likewise
+    colours: Floats  # (step, fluor), likewise, and so are the next four
+    paints: Floats
+    squares: Floats  # of the paints
+    mixed: Floats
+    dapi: Floats
     centromere: Floats  # log odds
     contact: Floats
     doubt: Floats  # that it is chromosome at all
@@ -43,9 +49,9 @@ class Profile:
     def along(cls, body: Body, pixels: Pixels, evidence: NDArray[np.float32], noise: float) -> "Profile":
         rows, axis = body.rows, body.axis
         touching = expit(pixels.contact[rows])
-        trust = ((~body.shared & (pixels.overlap[rows] < 0)) * (1 - 0.9 * touching))[:, None] / np.quantile(
-            axis.widths, 0.7
-        ).clip(1)
+        trust = (~body.shared & (pixels.overlap[rows] < 0)) * (1 - 0.9 * touching) + _LEAST_TRUST
+        trust = (trust / np.quantile(axis.widths, 0.7).clip(1)).astype(np.float32)[:, None]
+        paints = pixels.paints[rows]
         widths = np.maximum(axis.widths, 1)
         plain = axis.sums(
             np.stack(
@@ -56,6 +62,10 @@ class Profile:
             plain[:, 0],
             axis.sums(trust * evidence[rows]),
             axis.sums(trust * pixels.colours[rows]),
+            axis.sums(trust * paints),
+            axis.sums(trust * paints**2),
+            axis.sums(trust * pixels.mixed[rows]),
+            axis.sums(trust * pixels.dapi[rows, None])[:, 0],
             logit(np.clip(plain[:, 1] / widths, 1e-4, 0.999)),
             plain[:, 2] / widths,
             plain[:, 3] / widths,

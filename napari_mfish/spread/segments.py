@@ -11,16 +11,21 @@ from scipy.special import expit, logit
 from napari_mfish.compiled import kernel
 from napari_mfish.spread.fitted import log_odds
 from napari_mfish.spread.genome import ChromosomeClass
-from napari_mfish.spread.homologues import Floats, Sizes
+from napari_mfish.spread.homologues import Floats
+from napari_mfish.spread.origins import Swatches, origin_odds
 from napari_mfish.spread.profile import Profile, Stretch
 from napari_mfish.spread.scale import WIDTH
 
 _SWITCH_COST = 0.4  # about one cross-section that is wrong in one fluor
+_LENIENCY, _FLOOR, _BREAK_COST = 2.0, -5.0, 5.0  # in the origin network's log odds
+_FULL_SECTION = 0.3  # a step of which less can be trusted counts for less
+_SEAM = 3  # steps on either side of a breakpoint
 _BELIEVED, _PLAIN = 0.5, 0.7
-_RECIPROCAL, _IN_COMPANY, _ALONE, _KNOWN_ARTEFACT = 2.0, 1.1, 2.0, 3.0  # in log odds
-_RESOLUTION, _RESOLUTION_IN_COMPANY = 0.6, 0.25  # widths, or fewer if it differs in more than one fluor
+_RECIPROCAL, _KNOWN_ARTEFACT = 2.0, 3.0  # in log odds
+_RARITY = 2.0  # likewise: the rule is fitted to cells with several grafts each
+_RESOLUTION = 0.6  # widths, or fewer if it differs in more than one fluor
 UNRESOLVED = 0.14
-"""The most confidence in a shorter segment, which is hardly longer than the blur."""
+"""The most confidence in a shorter segment, hardly longer than the blur, if the cell is otherwise normal."""
 BORROWED = 0.7
 """The most confidence that one half of an exchange can owe to the other."""
 _WIDEST_FLARE = 0.8  # widths
@@ -35,49 +40,58 @@ class _Cell:
     """What the rest of the cell says about one chromosome's stretches."""
 
     species: tuple[ChromosomeClass, ...]
-    sizes: Sizes
     wanted: frozenset[tuple[int, int]] = frozenset()  # a host and guest that would complete an exchange
-    company: int = 0  # other chromosomes that are plainly rearranged
+    in_company: bool = False  # whether another chromosome is plainly rearranged
 
 
 def read_cell(
-    profiles: Sequence[Profile], species: tuple[ChromosomeClass, ...], sizes: Sizes
+    profiles: Sequence[Profile], swatches: Swatches, species: tuple[ChromosomeClass, ...]
 ) -> list[Reading]:
     """Each chromosome's stretches, as credible as the rest of the cell makes them.
 
-    Half of an exchange speaks for a faint other half, and plain rearrangements for one more.
+    Half of an exchange speaks for a faint other half, and a plain rearrangement for a very short one.
     """
-    readings = [_find_stretches(profile, _Cell(species, sizes)) for profile in profiles]
+    origins = origin_odds(profiles, list(map(likeliest_host, profiles)), swatches, species)
+    each = list(zip(profiles, origins, strict=True))
+    readings = [_find_stretches(*one, _Cell(species)) for one in each]
     halves = [{(host_of(found).kind, s.kind) for s in found} for found, _ in readings]
     wanted = {(guest, host) for own in halves for host, guest in own} - set().union(*halves)
     plain = [len(found) > 1 and min(s.confidence for s in found) > _PLAIN for found, _ in readings]
     return [
-        _find_stretches(profile, _Cell(species, sizes, frozenset(wanted), sum(plain) - own))
+        _find_stretches(*one, _Cell(species, frozenset(wanted), sum(plain) > own))
         if len(found) > 1 or suspected
         else (found, suspected)
-        for profile, (found, suspected), own in zip(profiles, readings, plain, strict=True)
+        for one, (found, suspected), own in zip(each, readings, plain, strict=True)
     ]
+
+
+def likeliest_host(profile: Profile) -> int:
+    """The class that the solver gives to most of a chromosome."""
+    return int(np.bincount(best_path(profile.evidence, _SWITCH_COST)).argmax())
 
 
 def host_of(stretches: list[Stretch]) -> Stretch:
     return max(stretches, key=lambda stretch: stretch.stop - stretch.start)
 
 
-def _find_stretches(profile: Profile, cell: _Cell) -> Reading:
-    path = best_path(profile.evidence, _SWITCH_COST)
+def _find_stretches(profile: Profile, origins: Floats, cell: _Cell) -> Reading:
+    """`origins` are the origin network's (step, class) log odds, which are 0 for the host."""
+    scores = np.where(origins == 0, 0, np.maximum(origins + _LENIENCY, _FLOOR))
+    scores *= np.minimum(profile.weights / _FULL_SECTION, 1)[:, None]
+    path = best_path(scores, _BREAK_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
     suspected = []
     while len(stretches) > 1:
         if (flare := _thinnest_flare(stretches)) is not None:
-            stretches = _absorb(profile, stretches, flare)
+            stretches = _absorb(scores, stretches, flare)
             continue
-        stretches = [_judged(profile, stretches, index, cell) for index in range(len(stretches))]
+        stretches = [_judged(profile, origins, stretches, index, cell) for index in range(len(stretches))]
         weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
         if stretches[weakest].confidence > _BELIEVED:
             break
         suspected.append(stretches[weakest])
-        stretches = _absorb(profile, stretches, weakest)
+        stretches = _absorb(scores, stretches, weakest)
     return stretches, suspected
 
 
@@ -93,34 +107,32 @@ def _thinnest_flare(stretches: list[Stretch]) -> int | None:
     return min(flares, key=lengths.__getitem__, default=None)
 
 
-def _judged(profile: Profile, stretches: list[Stretch], index: int, cell: _Cell) -> Stretch:
+def _judged(profile: Profile, origins: Floats, stretches: list[Stretch], index: int, cell: _Cell) -> Stretch:
     """The stretch with its probability of being real, and no flare, centromere or neighbour's halo."""
-    stretch = stretches[index]
+    stretch, sides = stretches[index], _beside(stretches, index)
     steps = slice(stretch.start, stretch.stop)
-    sides = [stretches[i] for i in (index - 1, index + 1) if 0 <= i < len(stretches)]
-    evidence, colour = profile.mean(profile.evidence, stretch), profile.mean(profile.colours, stretch)
-    contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
-    beside = np.array([profile.mean(profile.colours, side) for side in sides])
-    host, length = host_of(sides), profile.weights[steps].sum() / WIDTH
+    lead = origins[steps, stretch.kind] - origins[steps, [side.kind for side in sides]].max(axis=1)
+    breakpoints = [max(stretch.start, side.start) for side in sides]
     signs = {
-        "length": np.log(np.clip(length, 0.1, 2.5)),
-        "contrast": np.log(np.clip(contrast, 0.05, 2)),
-        "lost": max((beside.min(axis=0) - colour).max(), 0),
-        "off_colour": np.sqrt(max(-evidence[stretch.kind], 0)),
-        "inside": len(sides) == 2,
-        "contact": profile.contact[steps].mean(),
-        "centromere": expit(profile.centromere[steps] + 2).mean(),
-        "host_misfit": min(abs(cell.sizes.misfit(profile.areas.sum())[host.kind]), 4),
-        "doubt": profile.doubt[steps].mean(),
+        "origin": np.arcsinh(np.sort(lead)[-3:].mean() / 4),
+        "seam": min(profile.contact[max(step - _SEAM, 0) : step + _SEAM].mean() for step in breakpoints),
+        "noise": profile.noise,
     }
-    odds = log_odds("segment", signs) + _IN_COMPANY * np.log1p(cell.company) - _ALONE
+    odds = log_odds("segment", signs) - _RARITY
+    host, length = host_of(sides), profile.weights[steps].sum() / WIDTH
     if length < 1 and _takes_wrong_paint(profile, stretch, host, cell.species):
         odds -= _KNOWN_ARTEFACT
     if len(sides) == 1 and (host.kind, stretch.kind) in cell.wanted:
         odds = max(odds, min(odds + _RECIPROCAL, logit(BORROWED)))
-    if length * max(contrast, 1) < (_RESOLUTION_IN_COMPANY if cell.company else _RESOLUTION):
+    evidence = profile.mean(profile.evidence, stretch)
+    contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
+    if length * max(contrast, 1) < _RESOLUTION and not cell.in_company:
         odds = min(odds, logit(UNRESOLVED))
     return replace(stretch, confidence=float(expit(odds)), signs=signs)
+
+
+def _beside(stretches: list[Stretch], index: int) -> list[Stretch]:
+    return [stretches[i] for i in (index - 1, index + 1) if 0 <= i < len(stretches)]
 
 
 def _takes_wrong_paint(
@@ -133,13 +145,11 @@ def _takes_wrong_paint(
     return species[host.kind].acrocentric and (stretch.start < host.start) == (centromere < middle)
 
 
-def _absorb(profile: Profile, stretches: list[Stretch], index: int) -> list[Stretch]:
+def _absorb(scores: Floats, stretches: list[Stretch], index: int) -> list[Stretch]:
     """Give a stretch to the neighbour that suits it best, and fuse neighbours of one class."""
-    evidence = profile.mean(profile.evidence, stretches[index])
+    totals = scores[stretches[index].start : stretches[index].stop].sum(axis=0)
     kinds = [stretch.kind for stretch in stretches]
-    kinds[index] = max(
-        (kinds[i] for i in (index - 1, index + 1) if 0 <= i < len(kinds)), key=evidence.__getitem__
-    )
+    kinds[index] = max((side.kind for side in _beside(stretches, index)), key=totals.__getitem__)
     return fuse([replace(stretch, kind=kind) for kind, stretch in zip(kinds, stretches, strict=True)])
 
 

@@ -79,8 +79,13 @@ class Steps:
         return self.found_mask if self._mask is None else self._confined(self._mask > 0)
 
     @cached_property
+    def outline(self) -> Mask:
+        """The mask on the working grid."""
+        return resize_mask(self.mask, self.planes.shape)
+
+    @cached_property
     def pixels(self) -> Pixels:
-        return Pixels.under(resize_mask(self.mask, self.planes.shape), self.planes, self.maps)
+        return Pixels.under(self.outline, self.planes, self.maps)
 
     @cached_property
     def framing(self) -> Framing:

@@ -15,6 +15,7 @@ from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.hidden import LIKELY_WRONG, Suspect, find_suspects, likeliest
 from napari_mfish.spread.homologues import Floats, Sizes, class_probabilities
 from napari_mfish.spread.mixture import Evidence, best_evidence, colour_likelihood, is_blank
+from napari_mfish.spread.origins import Swatches
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.profile import Profile, Stretch
 from napari_mfish.spread.segments import Reading, fuse, host_of, read_cell
@@ -62,7 +63,8 @@ def tidy(
     bodies = complete_bodies(pixels, [one.rows for one in found])
     noise = float(np.sqrt(max(-best_evidence(evidence).mean(), 0)))
     profiles = [Profile.along(body, pixels, evidence, noise) for body in bodies]
-    readings = read_cell(profiles, species, sizes)
+    swatches = Swatches.of(pixels, evidence.argmax(axis=1), len(species))
+    readings = read_cell(profiles, swatches, species)
     likelihoods = np.array(
         [_likelihood(*each, sizes, pixels) for each in zip(found, profiles, readings, strict=True)]
     )

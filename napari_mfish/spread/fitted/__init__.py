@@ -1,4 +1,4 @@
-"""What was fitted to the ADIR database: the network, and the weights of a few logistic rules."""
+"""What was fitted to the ADIR database: two networks, and the weights of a few logistic rules."""
 
 import json
 import os
@@ -12,7 +12,7 @@ Signs = Mapping[str, float]
 """What a rule weighs, by name."""
 
 SHIPPED = Path(__file__).parent
-NETWORK, WEIGHTS = "network.onnx", "weights.json"
+NETWORK, ORIGINS, WEIGHTS = "network.onnx", "origins.onnx", "weights.json"
 
 
 def fitted_file(name: str) -> Path:

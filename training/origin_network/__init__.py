@@ -1,0 +1,1 @@
+"""Fitting the network of `napari_mfish.spread.origins`."""

@@ -12,7 +12,7 @@ from napari_mfish.spread.genome import ChromosomeClass
 Floats = NDArray[np.float64]
 
 _MOST_COPIES = 8
-_MOST_FROM_SIZE = 8.0  # in log odds
+_MOST_FROM_SIZE = 6.0  # in log odds
 
 
 @dataclass(frozen=True, eq=False)

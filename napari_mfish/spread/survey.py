@@ -22,6 +22,7 @@ from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.strays import signs_of_belonging
 
 _ROUNDS = 3
+_UNLIKE = 0.35  # in evidence: about half of one plain fluor
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +72,31 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     plainness *= colours.max(axis=1) > PLAINLY_ON
     by_size = np.array([sizes.likelihood(c.area, partial=pixels.at_edge(c.rows)) for c in found])
 
-    centres = kit.colours
+    centres, alike = kit.colours, _alike(colours, kit)
     for _ in range(_ROUNDS):
         by_colour = colour_likelihood(colour_evidence(colours, centres), areas)
         probabilities = class_probabilities(by_colour + by_size, belonging)
-        weights = probabilities * plainness[:, None] * np.exp(by_size / 3)
+        weights = probabilities * alike * plainness[:, None] * np.exp(by_size / 3)
         totals = weights.sum(axis=0) + 1e-9
         centres = adapt_centres(kit.colours, weights.T @ colours / totals[:, None], totals)
     return Survey(kit, rows, areas, colours, plainness, probabilities)
 
 
+def _alike(colours: Floats, kit: Kit) -> NDArray[np.bool_]:
+    """(chromosome, class): whether it may teach that class its colour.
+
+    Size and count can give a deleted chromosome the place of a lost one, whose colour it must not become.
+    """
+    evidence = colour_evidence(colours, kit.colours)
+    return evidence.max(axis=1, keepdims=True) - evidence < _UNLIKE
+
+
 def trustworthy_classes(survey: Survey, pixels: Pixels) -> NDArray[np.uint8]:
     """A label for the pixels that are fit to train on: of a chromosome's own colour, and clear of others."""
     labels = np.zeros(len(pixels), np.uint8)
+    chances = survey.probabilities * _alike(survey.colours, survey.kit)
     for rows, colour, plainness, probabilities in zip(
-        survey.rows, survey.colours, survey.plainness, survey.probabilities, strict=True
+        survey.rows, survey.colours, survey.plainness, chances, strict=True
     ):
         if probabilities.max() > 0.7 and plainness > 0.4:
             typical = np.square(pixels.colours[rows] - colour).sum(axis=1) < 0.25

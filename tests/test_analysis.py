@@ -177,6 +177,16 @@ def test_the_result_is_the_same_on_one_thread(sample, sample_result):
         assert np.array_equal(analyse(sample.spread).labels, sample_result.labels)
 
 
+@pytest.mark.parametrize(
+    ("deleted", "share", "lost"), [("4", 0.45, "17"), ("13", 0.5, "21"), ("15", 0.5, "22")]
+)
+def test_a_deleted_chromosome_does_not_pass_for_a_lost_one_of_its_size(deleted, share, lost):
+    names = [*map(str, range(1, 23))] * 2 + ["X", "Y"]
+    names.remove(lost)
+    result = analyse(simulate_spread(karyotype=[*names, [Piece(deleted, 0, share)]], seed=0).spread)
+    assert f"-{lost}" in result.iscn.replace("?", "").split(",")
+
+
 def test_the_public_api_loads_neither_napari_nor_qt():
     script = "import sys; from napari_mfish import *; print({'napari', 'qtpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

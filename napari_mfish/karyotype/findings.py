@@ -18,6 +18,7 @@ from napari_mfish.words import counted
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
+_NEARLY_CALLED = 0.35  # the confidence in a suspicion
 _DICENTRIC_AT_MOST = 0.85  # two chromosomes that touch end to end look the same
 _TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many in a cell with many findings
 _MANY_DOUBTS, _MANY_FINDINGS = 8, 12
@@ -119,6 +120,7 @@ class Cell:
         halves = Counter(part for f in self.unresolved for part in f.change.exchanges)
         reasons = {
             **{f"two tips suggest {pair}, but are too short to call": n > 1 for pair, n in halves.items()},
+            **{f"{f.change} is suspected": True for f in self.suspicions if f.confidence > _NEARLY_CALLED},
             "the karyotype is not normal": self.findings or not usual_sex,
             f"{counted(doubtful, 'chromosome')} in doubt": doubtful,
             f"{counted(cut, 'chromosome')} cut by the image's edge": cut,

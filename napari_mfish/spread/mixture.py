@@ -59,10 +59,15 @@ def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> F
 
 
 def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
-    """Move the `expected` (class, fluor) colours toward those `seen` on `weights` chromosomes of each class.
+    """Move the `expected` (class, fluor) colours toward those `seen` on `weights` chromosomes of each."""
+    stretched, share = stretch_centres(expected, seen, weights), weights / (weights + _KIT_WEIGHT)
+    return stretched + share[:, None] * (seen - stretched)
 
-    Each fluor is first stretched as a whole, and given what still bleeds into it from the others, so that
-    a class which was not seen moves with the rest.
+
+def stretch_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
+    """Stretch each fluor as a whole, and give it what still bleeds into it from the others.
+
+    So a class that was not seen moves with the rest.
     """
     stretched, design = np.empty_like(expected), np.column_stack([expected, np.ones(len(expected))])
     normal = design.T * weights
@@ -71,8 +76,7 @@ def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
         stiffness[[fluor, -1]] = _STRETCH_STIFFNESS
         terms = np.linalg.solve(normal @ design + np.diag(stiffness), normal @ (found - wanted))
         stretched[:, fluor] = wanted + design @ terms
-    share = weights / (weights + _KIT_WEIGHT)
-    return stretched + share[:, None] * (seen - stretched)
+    return stretched
 
 
 def best_evidence(evidence: Evidence) -> NDArray[np.float32]:

@@ -62,10 +62,10 @@ def origin_odds(
     """For each chromosome, the (step, class) log odds that a step is of that class and not of its host's."""
     each = [step_inputs(p, host, swatches, species) for p, host in zip(profiles, hosts, strict=True)]
     lengths = np.array([one.shape[2] for one in each])
-    ends = np.cumsum(lengths + lengths % 2 + _GAP)
-    places = [slice(start, start + length) for start, length in zip((0, *ends), lengths, strict=False)]
-    row = np.zeros((1, *each[0].shape[:2], ends[-1]), np.float32)
-    is_host = np.zeros((1, len(species), ends[-1]), np.float32)
+    starts = np.cumsum([_GAP, *(lengths + lengths % 2 + _GAP)])
+    places = [slice(start, start + length) for start, length in zip(starts, lengths, strict=False)]
+    row = np.zeros((1, *each[0].shape[:2], starts[-1]), np.float32)
+    is_host = np.zeros((1, len(species), starts[-1]), np.float32)
     for one, host, place in zip(each, hosts, places, strict=True):
         row[0, ..., place], is_host[0, host, place] = one, 1
     ((odds,),) = run_network(fitted_file(ORIGINS), row, swatches.inputs[None], is_host)

@@ -25,7 +25,7 @@ _RECIPROCAL, _KNOWN_ARTEFACT = 2.0, 3.0  # in log odds
 _RARITY = 2.0  # likewise: the rule is fitted to cells with several grafts each
 _RESOLUTION = 0.6  # widths, or fewer if it differs in more than one fluor
 UNRESOLVED = 0.14
-"""The most confidence in a shorter segment, hardly longer than the blur, if the cell is otherwise normal."""
+"""The most confidence in a shorter tip, hardly longer than the blur, if the cell is otherwise normal."""
 BORROWED = 0.7
 """The most confidence that one half of an exchange can owe to the other."""
 _WIDEST_FLARE = 0.8  # widths
@@ -119,16 +119,24 @@ def _judged(profile: Profile, origins: Floats, stretches: list[Stretch], index: 
         "noise": profile.noise,
     }
     odds = log_odds("segment", signs) - _RARITY
-    host, length = host_of(sides), profile.weights[steps].sum() / WIDTH
+    if origins[steps, stretch.kind].any():  # what is left of the host may be as short as it likes
+        odds = _in_context(odds, profile, stretch, sides, cell)
+    return replace(stretch, confidence=float(expit(odds)), signs=signs)
+
+
+def _in_context(odds: float, profile: Profile, stretch: Stretch, sides: list[Stretch], cell: _Cell) -> float:
+    """The log odds of a foreign stretch, given where it lies and what else the cell shows."""
+    host, length = host_of(sides), profile.weights[stretch.start : stretch.stop].sum() / WIDTH
+    is_tip = len(sides) == 1
     if length < 1 and _takes_wrong_paint(profile, stretch, host, cell.species):
         odds -= _KNOWN_ARTEFACT
-    if len(sides) == 1 and (host.kind, stretch.kind) in cell.wanted:
+    if is_tip and (host.kind, stretch.kind) in cell.wanted:
         odds = max(odds, min(odds + _RECIPROCAL, logit(BORROWED)))
     evidence = profile.mean(profile.evidence, stretch)
     contrast = evidence[stretch.kind] - max(evidence[side.kind] for side in sides)
-    if length * max(contrast, 1) < _RESOLUTION and not cell.in_company:
+    if is_tip and length * max(contrast, 1) < _RESOLUTION and not cell.in_company:
         odds = min(odds, logit(UNRESOLVED))
-    return replace(stretch, confidence=float(expit(odds)), signs=signs)
+    return odds
 
 
 def _beside(stretches: list[Stretch], index: int) -> list[Stretch]:

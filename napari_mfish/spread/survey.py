@@ -17,12 +17,13 @@ from napari_mfish.spread.mixture import (
     colour_likelihood,
     mean_of_rows,
     mottling,
+    stretch_centres,
 )
 from napari_mfish.spread.pixels import Pixels, Rows
 from napari_mfish.spread.strays import signs_of_belonging
 
 _ROUNDS = 3
-_UNLIKE = 0.35  # in evidence: about half of one plain fluor
+_ONE_FLUOR, _HALF_A_FLUOR = 0.85, 0.35  # in evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Survey:
     colours: Floats  # (chromosome, fluor)
     plainness: Floats  # near 1 for one of a single colour, as against a derivative, a tangle or debris
     probabilities: Floats  # (chromosome, class)
+    alike: NDArray[np.bool_]  # likewise: whether its colour allows that class
 
     def agreement(self, kit: Kit) -> float:
         """The share of the cell that has both the colour and the size of one of the `kit`'s classes."""
@@ -72,29 +74,29 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
     plainness *= colours.max(axis=1) > PLAINLY_ON
     by_size = np.array([sizes.likelihood(c.area, partial=pixels.at_edge(c.rows)) for c in found])
 
-    centres, alike = kit.colours, _alike(colours, kit)
+    centres, alike = kit.colours, _gaps(colours, kit.colours) < _ONE_FLUOR
     for _ in range(_ROUNDS):
         by_colour = colour_likelihood(colour_evidence(colours, centres), areas)
         probabilities = class_probabilities(by_colour + by_size, belonging)
         weights = probabilities * alike * plainness[:, None] * np.exp(by_size / 3)
         totals = weights.sum(axis=0) + 1e-9
-        centres = adapt_centres(kit.colours, weights.T @ colours / totals[:, None], totals)
-    return Survey(kit, rows, areas, colours, plainness, probabilities)
+        seen = weights.T @ colours / totals[:, None]
+        centres = adapt_centres(kit.colours, seen, totals)
+        # Size and count can give a deleted chromosome the place of a lost one, which must not learn its
+        # colour. A fluor may be missing from it only if that fluor is weak in the whole cell.
+        alike = _gaps(colours, stretch_centres(kit.colours, seen, totals)) < _HALF_A_FLUOR
+    return Survey(kit, rows, areas, colours, plainness, probabilities, alike)
 
 
-def _alike(colours: Floats, kit: Kit) -> NDArray[np.bool_]:
-    """(chromosome, class): whether it may teach that class its colour.
-
-    Size and count can give a deleted chromosome the place of a lost one, whose colour it must not become.
-    """
-    evidence = colour_evidence(colours, kit.colours)
-    return evidence.max(axis=1, keepdims=True) - evidence < _UNLIKE
+def _gaps(colours: Floats, centres: Floats) -> Evidence:
+    evidence = colour_evidence(colours, centres)
+    return evidence.max(axis=1, keepdims=True) - evidence
 
 
 def trustworthy_classes(survey: Survey, pixels: Pixels) -> NDArray[np.uint8]:
     """A label for the pixels that are fit to train on: of a chromosome's own colour, and clear of others."""
     labels = np.zeros(len(pixels), np.uint8)
-    chances = survey.probabilities * _alike(survey.colours, survey.kit)
+    chances = survey.probabilities * survey.alike
     for rows, colour, plainness, probabilities in zip(
         survey.rows, survey.colours, survey.plainness, chances, strict=True
     ):

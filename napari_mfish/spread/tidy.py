@@ -22,6 +22,8 @@ from napari_mfish.spread.segments import Reading, fuse, host_of, read_cell
 from napari_mfish.spread.strays import Belonging, signs_of_belonging
 
 NO_PICK = -1
+_LIKE, _CLEAN = 0.25, 0.06  # in evidence: from the likeliest class, and of that class itself
+_UNLIKE_COST = 25.0  # in log odds, for about one fluor
 _BENEFIT = 2.0  # in log odds
 
 
@@ -141,7 +143,10 @@ def _likelihood(
     ]
     if len(stretches) > 1:
         return np.max(by_colour, axis=0)
-    return by_colour[0] + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
+    # A heavy tail lets size and count overrule a doubtful colour. They must not overrule a clean one.
+    evidence = profile.mean(profile.evidence, stretches[0])
+    unlike = np.maximum(evidence.max() - evidence - _LIKE, 0) / (1 + (evidence.max() / _CLEAN) ** 2)
+    return by_colour[0] - _UNLIKE_COST * unlike + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
 
 
 def _whole(

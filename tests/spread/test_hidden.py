@@ -15,7 +15,9 @@ def suspects_in_a_cross(tips, copies):
     crossing[24:36, 34:46] = True
     mask = kinds >= 0
     nothing, overlap = np.zeros(mask.sum(), np.float32), np.where(crossing[mask], 3, -3).astype(np.float32)
-    pixels = Pixels(mask, np.argwhere(mask), *[nothing[:, None]] * 3, nothing, nothing, overlap, *[nothing] * 4)
+    pixels = Pixels(
+        mask, np.argwhere(mask), *[nothing[:, None]] * 3, nothing, nothing, overlap, *[nothing] * 4
+    )
     evidence = np.eye(CLASSES, dtype=np.float32)[kinds[mask]] - 1
     others = [ABOVE, 1, 1, *[BELOW] * copies, 3, 3, 4, 5]
     bodies = [np.arange(len(pixels)), *[np.arange(0)] * len(others)]

@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.table import Table
 from benchmarks.speed.window import idle, timed
+from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.launch import start_viewer
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Choice
@@ -35,9 +36,11 @@ def measure(inputs: Inputs, table: Table) -> None:
     row("open the other panels", partial(dock, "Compare"), partial(dock, "Embryos"))
     compare, embryos = dock("Compare")[1], dock("Embryos")[1]
     workers += compare.status, compare.pixel.runner, embryos.status, embryos.current.status
+    file_menu = partial(canvas_of(viewer)._qt_open, stack=False)
     for size, slide in inputs.slides.items():
         panel.parentWidget().raise_()
-        row(f"open a case, {size}", partial(panel.open, [slide]))
+        row("File > Open Sample", partial(viewer.open_sample, "napari-mfish", "spread"))
+        row(f"File > Open Folder, {size}", partial(file_menu, [str(slide)]))
         row(f"Analyse, {size}", panel.analyse)
         row(f"Analyse again, {size}", panel.analyse)
         row(f"analyse the rest, {size}", panel.case.analyse_rest)

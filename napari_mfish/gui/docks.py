@@ -61,15 +61,28 @@ def prepare_layers() -> None:
     napari.layers.Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
 
 
+def select_new_layers(viewer: napari.Viewer, wanted: bool) -> None:
+    """Selecting a layer builds its controls, which is slow. napari has no public way to leave that out."""
+    viewer.layers._activate_on_insert = wanted
+
+
 def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Layer:
-    """On top, or at that `place`, and without selecting it, which napari has no public way to do."""
-    layers = viewer.layers
-    layers._activate_on_insert = False
+    """On top, or at that `place`, and without selecting it."""
+    select_new_layers(viewer, False)
     try:
-        layers.insert(len(layers) if place is None else place, layer)
+        viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
     finally:
-        layers._activate_on_insert = True
+        select_new_layers(viewer, True)
     return layer
+
+
+def remove_layers(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
+    """Each in a turn of its own, since napari collects all garbage after each."""
+    for layer in layers:
+        yield PAUSE
+        if layer in viewer.layers:
+            viewer.layers.remove(layer)
+        yield PAUSE
 
 
 def fit_view(viewer: napari.Viewer, corners: NDArray[np.float64]) -> None:

@@ -2,8 +2,8 @@
 
 import gc
 import sys
+import time
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 import napari
@@ -12,7 +12,9 @@ from qtpy.QtCore import QObject, QTimer
 from napari_mfish.gui.docks import canvas_of, prepare_layers
 from napari_mfish.gui.spread.panel import SpreadPanel
 
-_COLLECT_EVERY, _FULLY_EVERY = 250, 120  # ms, and collections
+_COLLECT_EVERY = 250  # ms
+_FULLY_IN_A_LULL, _FULLY_ANYWAY = 120, 1200  # collections
+_LULL = 0.01  # seconds of work between two of them
 _MANY_MODULES = 30
 
 
@@ -39,14 +41,17 @@ def run_viewer(paths: Sequence[Path]) -> None:
 
 def _collect_between_events(owner: QObject) -> None:
     """Python would collect garbage in the midst of the longest work, walking through all that is imported."""
-    turns, frozen_modules = count(1), 0
+    frozen_modules, waited, used = 0, 0, time.process_time()
 
     def collect() -> None:
-        nonlocal frozen_modules
+        nonlocal frozen_modules, waited, used
         if len(sys.modules) > frozen_modules + _MANY_MODULES:
             frozen_modules = len(sys.modules)
             gc.freeze()
-        gc.collect(1 if next(turns) % _FULLY_EVERY else 2)
+        # A full collection walks through every layer, so it waits for a lull.
+        fully = waited >= (_FULLY_IN_A_LULL if time.process_time() - used < _LULL else _FULLY_ANYWAY)
+        gc.collect(2 if fully else 1)
+        waited, used = 0 if fully else waited + 1, time.process_time()
 
     timer = QTimer(owner, interval=_COLLECT_EVERY)
     timer.timeout.connect(collect)

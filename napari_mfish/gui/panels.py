@@ -4,8 +4,6 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from qtpy.QtWidgets import QApplication
-
 from napari_mfish.gui.docks import prepare_layers
 from napari_mfish.gui.work import wait_for
 
@@ -16,7 +14,7 @@ _PACKAGES = {"SpreadPanel": "spread", "ComparePanel": "compare", "EmbryoPanel": 
 def __getattr__(name: str) -> Any:
     if name not in _PACKAGES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return wait_for(partial(_load, name), "Loading the panel…") if QApplication.instance() else _load(name)
+    return wait_for(partial(_load, name), "Loading the panel…")
 
 
 def _load(name: str) -> Any:

@@ -246,7 +246,7 @@ def wait_for(work: Callable[[], T], text: str) -> T:
     pool = ThreadPoolExecutor(max_workers=1)
     future = pool.submit(work)
     pool.shutdown(wait=False)
-    if wait([future], timeout=_AT_ONCE).done:
+    if wait([future], timeout=_AT_ONCE if QApplication.instance() else None).done:
         return future.result()
     dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     watch = QTimer(dialog, interval=20)

@@ -1,22 +1,25 @@
 """The embryo entries of File > Open Sample."""
 
-from typing import Any
-
 from napari_mfish.embryo.images import read_image
+from napari_mfish.gui.arrivals import LayerData, paced
 from napari_mfish.gui.work import wait_for
 from napari_mfish.samples.embryo import real_embryo_files, simulate_micrograph
 
-LayerData = tuple[Any, dict[str, Any], str]
-
 
 def simulated_embryo() -> list[LayerData]:
-    return [(simulate_micrograph(), {"name": "simulated embryo", "rgb": True}, "image")]
+    return [
+        (
+            wait_for(simulate_micrograph, "Simulating an embryo…"),
+            {"name": "simulated embryo", "rgb": True},
+            "image",
+        )
+    ]
 
 
 def real_embryos() -> list[LayerData]:
     """Six BDGP embryos, youngest first, in two rows."""
     files = wait_for(real_embryo_files, "Downloading the embryos…")
-    return [
+    layers: list[LayerData] = [
         (
             read_image(file),
             {
@@ -28,3 +31,4 @@ def real_embryos() -> list[LayerData]:
         )
         for index, file in enumerate(files)
     ]
+    return paced(layers)

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 from napari.layers import Layer
 
-from napari_mfish.gui.docks import add_layer, reveal
-from napari_mfish.gui.spread.layer_data import KEY, LayerData, Role, spread_layers
+from napari_mfish.gui.arrivals import LayerData
+from napari_mfish.gui.docks import add_layer, remove_layers, reveal
+from napari_mfish.gui.spread.layer_data import KEY, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
 from napari_mfish.gui.work import PAUSE, Stages
 from napari_mfish.io.edits import Edits
@@ -69,7 +70,10 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
                 workspace.put(role, image)
                 yield
         yield from workspace.adding_image(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
+        _ = result.confidence  # on a large frame, working it out fills a turn
+        yield
         workspace.show_confidence()
+        yield
     yield from workspace.adding(Role.LABELS)
     labels = workspace.label_layer(Role.LABELS)
     if not np.array_equal(labels.data, result.labels):
@@ -104,5 +108,4 @@ def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list
 def _discard(workspace: Workspace, layers: list[Layer], unwanted: Callable[[Role], bool]) -> Stages:
     for layer in [layer for layer in layers if unwanted(layer.metadata[KEY].role)]:
         layers.remove(layer)
-        workspace.viewer.layers.remove(layer)
-        yield
+        yield from remove_layers(workspace.viewer, [layer])

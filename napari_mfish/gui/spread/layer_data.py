@@ -9,13 +9,13 @@ import pandas as pd
 from napari.utils import Colormap, CyclicLabelColormap
 from numpy.typing import ArrayLike
 
+from napari_mfish.gui.arrivals import LayerData
 from napari_mfish.spread.fluors import DAPI, fluor_colours
 from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass, class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS, contrast_limits
 from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
 
-LayerData = tuple[Any, dict[str, Any], str]
 KEY = "napari-mfish"
 TO_OPEN = "napari-mfish to open"  # the file or folder of which a layer shows only the beginning
 RIGHT, WRONG, HIGHLIGHTED = 1, 2, 3

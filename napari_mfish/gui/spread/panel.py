@@ -18,7 +18,7 @@ from napari_mfish.gui.docks import join_tabs, unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.channels import ChannelDialog
 from napari_mfish.gui.spread.classify_step import ClassifyStep
-from napari_mfish.gui.spread.drops import Drops
+from napari_mfish.gui.spread.file_menu import take_spreads_first
 from napari_mfish.gui.spread.kit_chooser import KitChooser
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.mask_step import MaskStep
@@ -74,7 +74,7 @@ class SpreadPanel(QWidget):
         self.session.autosave.failed.connect(self._warn_unsaved)
         self.channel_dialog: ChannelDialog | None = None
         self.session.channels_unclear.connect(self._ask_for_channels)
-        self._drops = Drops(self, self.session)
+        take_spreads_first(self.session)
         self._warn_unsaved("")
         self._say_what_to_do()
         join_tabs(self, self.desk.show_dock)

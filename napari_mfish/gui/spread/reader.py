@@ -10,7 +10,10 @@ import numpy as np
 from napari.utils.notifications import show_info
 
 from napari_mfish.errors import InputError, UnclearChannels
-from napari_mfish.gui.spread.layer_data import KEY, TO_OPEN, LayerData, spread_layers, units_of
+from napari_mfish.gui.arrivals import LayerData, paced, with_metadata
+from napari_mfish.gui.docks import prepare_layers
+from napari_mfish.gui.spread.layer_data import KEY, TO_OPEN, spread_layers, units_of
+from napari_mfish.gui.work import wait_for
 from napari_mfish.io.answers import with_remembered_channels
 from napari_mfish.io.cases import holds_cells, list_cells, result_folder
 from napari_mfish.io.finding import find_spreads, is_spread, truth_file
@@ -52,10 +55,7 @@ def layers_of(path: Path) -> list[LayerData]:
 
 
 def _with_more(layers: list[LayerData], path: Path) -> list[LayerData]:
-    return [
-        (data, options | {"metadata": options.get("metadata", {}) | {TO_OPEN: path}}, kind)
-        for data, options, kind in layers
-    ]
+    return with_metadata(layers, TO_OPEN, path)
 
 
 def _first_cell(path: Path) -> list[LayerData]:
@@ -123,6 +123,10 @@ def _listed(path: str | list[str]) -> list[Path]:
 
 
 def _read(path: str | list[str]) -> list[Any]:
-    paths = {frozenset(find_spreads([p])) if p.is_file() else p: p for p in _listed(path)}.values()
-    viewer = napari.current_viewer()
-    return [layer for p in paths for layer in _not_yet_shown(layers_of(p), viewer)] or _NOTHING_TO_ADD
+    def read() -> list[list[LayerData]]:
+        prepare_layers()
+        paths = {frozenset(find_spreads([p])) if p.is_file() else p: p for p in _listed(path)}.values()
+        return list(map(layers_of, paths))
+
+    found, viewer = wait_for(read, "Reading…"), napari.current_viewer()
+    return paced([layer for layers in found for layer in _not_yet_shown(layers, viewer)]) or _NOTHING_TO_ADD

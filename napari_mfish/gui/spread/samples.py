@@ -4,7 +4,9 @@ from functools import partial
 
 from napari.utils.notifications import show_info
 
-from napari_mfish.gui.spread.layer_data import LayerData, spread_layers
+from napari_mfish.gui.arrivals import LayerData, paced
+from napari_mfish.gui.docks import prepare_layers
+from napari_mfish.gui.spread.layer_data import spread_layers
 from napari_mfish.gui.spread.reader import layers_of
 from napari_mfish.gui.work import wait_for
 from napari_mfish.samples.adir import NOTICE, fetch_adir
@@ -12,14 +14,18 @@ from napari_mfish.samples.spread import built_in_sample
 
 
 def simulated_spread() -> list[LayerData]:
-    sample = wait_for(built_in_sample, "Simulating a spread…")
-    return spread_layers(sample.spread, sample.truth)
+    def simulate() -> list[LayerData]:
+        prepare_layers()
+        sample = built_in_sample()
+        return spread_layers(sample.spread, sample.truth)
+
+    return paced(wait_for(simulate, "Simulating a spread…"))
 
 
 def _real_spread(key: str) -> list[LayerData]:
     path = wait_for(partial(fetch_adir, key), "Downloading the spread…")
     show_info(f"{NOTICE} They are in {path.parent}.")
-    return layers_of(path)
+    return paced(wait_for(partial(layers_of, path), "Reading the spread…"))
 
 
 vysis_male = partial(_real_spread, "V1302XY")

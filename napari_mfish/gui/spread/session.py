@@ -1,17 +1,20 @@
 """The case that is open, the cell that is shown, and every change to it."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import napari
+from napari.layers import Layer
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_mfish.errors import InputError, UnclearChannels
-from napari_mfish.gui.docks import held_still, prepare_layers
+from napari_mfish.gui.arrivals import are_arriving
+from napari_mfish.gui.docks import held_still, prepare_layers, remove_layers
 from napari_mfish.gui.spread.autosave import Autosave
 from napari_mfish.gui.spread.filling import fill_cell, fill_result
 from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
@@ -68,7 +71,7 @@ class Session(QObject):
         self._recent: deque[OpenCell] = deque()
         self.preparations: list[Callable[[Result], Stages]] = []  # what views do before they are told
         self._watch = Watch(self, viewer, self.undo, self.redo)
-        self._watch.due.connect(self.catch_up)
+        self._watch.due.connect(self._look_at_layers)
         # The confidence layer is mostly hidden, so it follows a correction once that has been drawn.
         self._once_drawn = QTimer(self, singleShot=True, interval=_DRAWN)
         self._once_drawn.timeout.connect(lambda: self.workspace and self.workspace.show_confidence())
@@ -191,6 +194,12 @@ class Session(QObject):
 
     def catch_up(self) -> None:
         """Take in what was done to the layers: strokes, edits, and spreads that were dropped or removed."""
+        self._look_at_layers()
+        self.status.finish_stages()
+
+    def _look_at_layers(self) -> None:
+        if are_arriving():
+            return self._watch.look_soon()
         self.status.finish_stages()
         self._take_in_painting()
         if (workspace := self.workspace) and not workspace.layers():
@@ -207,13 +216,19 @@ class Session(QObject):
         more = {
             layer: layer.metadata.pop(TO_OPEN) for layer in self.viewer.layers if TO_OPEN in layer.metadata
         }
-        for layer in (layer for layer in more if not tag_of(layer)):
-            self.viewer.layers.remove(layer)
-        if tags:
-            self._adopt(list(tags.values()))
+        if tags or more:
+            self.status.in_stages(self._take_in_arrivals(list(tags.values()), more))
+        self.layers_changed.emit()
+
+    def _take_in_arrivals(self, tags: list[Tag], more: dict[Layer, Path]) -> Stages:
+        """`more` are the layers that show only the beginning of a file or a folder."""
+        with held_still(self.viewer), self._watch.looking_away():
+            yield from remove_layers(self.viewer, [layer for layer in more if not tag_of(layer)])
+            cell = (yield from self._adopt(tags)) if tags else None
+        if cell:
+            yield from self._turn_to(cell)
         if more:
             self.open(list(dict.fromkeys(more.values())))
-        self.layers_changed.emit()
 
     def _take_in_painting(self) -> None:
         workspace, (strokes, edited) = self.workspace, self._watch.take()
@@ -246,7 +261,7 @@ class Session(QObject):
             (history.redo if redo else history.undo)()
             self.commit(self.cell)
 
-    def _adopt(self, tags: list[Tag]) -> None:
+    def _adopt(self, tags: list[Tag]) -> Generator[Any, None, OpenCell]:
         """Spreads whose layers napari has added. The last is shown, and the others wait in the list."""
         known, cells = {cell.key: cell for cell in self.cells}, []
         for tag in tags:
@@ -256,15 +271,16 @@ class Session(QObject):
             cell.spread = cell.spread or tag.spread
             cell.truth = next((layer.data for layer in layers.layers(Role.TRUTH)), cell.truth)
             if tag is tags[-1]:
+                yield PAUSE
                 try:
                     cell.load()
                 except InputError as error:
                     self.status.say(str(error))
                     cell.start_afresh()
-            for layer in layers.layers() if tag is not tags[-1] or cell.spread is not tag.spread else ():
-                self.viewer.layers.remove(layer)
+            if tag is not tags[-1] or cell.spread is not tag.spread:
+                yield from remove_layers(self.viewer, layers.layers())
         self._list(cells, beside=True)
-        run_through(self._turn_to(cells[-1]))
+        return cells[-1]
 
     def _list(self, cells: list[OpenCell], *, beside: bool) -> None:
         """Single files join the open case if they lie with its files. Cells of two people must never mix."""

@@ -41,7 +41,7 @@ class Watch(QObject):
             yield
         finally:
             self._away = False
-            self._look_soon()
+            self.look_soon()
 
     def _follow_layers(self, _: object = None) -> None:
         for layer in self._viewer.layers:
@@ -56,17 +56,17 @@ class Watch(QObject):
                 for name in ("data",) if role is Role.REGION else ("paint", "set_data"):
                     layer.events[name].connect(self._note_edit)
             for name in ("name", "visible"):
-                layer.events[name].connect(self._look_soon)
-        self._look_soon()
+                layer.events[name].connect(self.look_soon)
+        self.look_soon()
 
     def _note_stroke(self, _: object) -> None:
         self._strokes |= not self._away
-        self._look_soon()
+        self.look_soon()
 
     def _note_edit(self, _: object) -> None:
         self._edits |= not self._away
-        self._look_soon()
+        self.look_soon()
 
-    def _look_soon(self, _: object = None) -> None:
+    def look_soon(self, _: object = None) -> None:
         if not self._away:
             self._soon.start()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import tifffile
-from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent
 from qtpy.QtWidgets import QApplication
 
@@ -65,6 +65,34 @@ def test_scenes_are_cells_and_their_pixel_size_reaches_the_layers(bench, sample,
     }
     drop(bench, save_planes(sample, tmp_path / "other").parent)
     assert {tuple(layer.scale) for layer in bench.viewer.layers} == {(1, 1)}
+
+
+def test_the_file_menu_opens_a_spread_without_asking_for_a_reader(bench, sample, save_planes, tmp_path):
+    dapi, canvas = save_planes(sample, tmp_path / "slide"), bench.viewer.window._qt_viewer
+    canvas._qt_open([str(dapi)], stack=False)
+    bench.settle()
+    assert [cell.key[0] for cell in bench.session.cells] == ["cell"]
+    np.save(other := tmp_path / "photo.npy", np.zeros((8, 8), np.uint8))
+    canvas._qt_open([str(other)], stack=False)
+    assert bench.viewer.layers[-1].name == "photo"
+    bench.viewer.window.remove_dock_widget(bench.panel)
+    bench.panel.deleteLater()
+    bench.qtbot.waitUntil(lambda: "_qt_open" not in vars(canvas))
+
+
+def test_the_window_gets_turns_while_napari_adds_a_samples_layers(bench):
+    counts, timer = set(), QTimer(interval=0)
+    timer.timeout.connect(lambda: counts.add(len(bench.viewer.layers)))
+    timer.start()
+    layers = bench.viewer.open_sample("napari-mfish", "spread")
+    timer.stop()
+    assert counts >= {1, 2, 3, 4, 5, 6}
+    assert list(bench.viewer.layers) == layers
+    bench.settle()
+    assert len(bench.panel.workspace.layers(Role.CHANNEL)) == 6
+    assert bench.session.cell.truth is not None
+    added = bench.viewer.add_points()
+    assert bench.viewer.layers.selection.active is added
 
 
 def test_a_bad_spread_gets_the_command_lines_message(bench, run, sample, save_planes, tmp_path, capsys):

@@ -1,0 +1,50 @@
+"""Layers that napari adds for us, from a reader or a sample. Left alone, it adds them in one long stall."""
+
+from functools import partial
+from threading import Lock
+from typing import Any
+
+import napari
+from qtpy.QtCore import QEventLoop, QTimer
+from qtpy.QtWidgets import QApplication
+
+from napari_mfish.gui.docks import held_still, select_new_layers
+
+LayerData = tuple[Any, dict[str, Any], str]
+_MORE_FOLLOW = "napari-mfish more follow"
+_midway = Lock()
+
+
+def with_metadata(layers: list[LayerData], key: str, value: object) -> list[LayerData]:
+    return [
+        (data, options | {"metadata": options.get("metadata", {}) | {key: value}}, kind)
+        for data, options, kind in layers
+    ]
+
+
+def paced(layers: list[LayerData]) -> list[LayerData]:
+    """The window gets a turn after each of these, although all are there when `viewer.open` returns."""
+    if (viewer := napari.current_viewer()) is None:
+        return layers
+    viewer.layers.events.inserted.connect(_give_a_turn, position="last")
+    return with_metadata(layers[:-1], _MORE_FOLLOW, True) + with_metadata(layers[-1:], _MORE_FOLLOW, False)
+
+
+def are_arriving() -> bool:
+    """Whether the viewer holds only some of a file's layers just now."""
+    return _midway.locked()
+
+
+def _give_a_turn(event: Any) -> None:
+    more_follow, viewer = event.value.metadata.pop(_MORE_FOLLOW, None), napari.current_viewer()
+    if more_follow is None or are_arriving():
+        return
+    # A click must wait: it could change the list into which napari is inserting.
+    turn = partial(QApplication.processEvents, QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    with _midway:
+        with held_still(viewer):
+            turn()
+        turn()
+    if more_follow:
+        select_new_layers(viewer, False)
+        QTimer.singleShot(0, partial(select_new_layers, viewer, True))

@@ -1,5 +1,6 @@
 name: napari-mfish
-display_name: M-FISH
+# napari names a dock by this in its menu, and by `name` in Python. If they differ, a panel can open twice.
+display_name: napari-mfish
 categories: [Annotation, Segmentation]
 contributions:
   commands:

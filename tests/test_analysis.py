@@ -223,5 +223,10 @@ def test_the_next_cell_at_the_edge_of_a_real_spread_is_not_counted(real_data, na
     assert analyse(read_spread(real_data / "adir" / f"{name}D.tif")).cell.karyotype.count <= 47
 
 
+def test_two_real_acrocentrics_that_touch_by_their_satellites_are_no_sure_fusion(real_data):
+    findings = analyse(read_spread(real_data / "adir" / "V24__52" / "V240652D.tif")).cell.findings
+    assert [str(one.change) for one in findings if not one.change.doubtful] == ["t(4;9)"]
+
+
 def test_a_bright_spot_in_a_real_nucleus_is_no_chromosome(real_data):
     assert analyse(read_spread(real_data / "adir" / "V13__XY" / "V1301XYD.tif")).cell.karyotype.sex == "XY"

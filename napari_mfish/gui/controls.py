@@ -1,6 +1,8 @@
 """Small widgets that the panels share."""
 
+import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from qtpy.QtGui import QImage, QPixmap
 from qtpy.QtWidgets import (
     QComboBox,
+    QFileDialog,
     QFrame,
     QHBoxLayout,
     QPushButton,
@@ -124,3 +127,14 @@ def pixmap(picture: NDArray[np.uint8]) -> QPixmap:
     form = QImage.Format.Format_RGB888 if depth == 3 else QImage.Format.Format_RGBA8888
     data = picture.tobytes()
     return QPixmap.fromImage(QImage(data, columns, rows, depth * columns, form).copy())
+
+
+def ask_where_to_save(parent: QWidget, title: str, suggested: str, kinds: str) -> Path | None:
+    """A name that is typed without a suffix of these `kinds` gets the first of them."""
+    suffixes = re.findall(r"\*(\.[\w-]+)", kinds)
+    typed = QFileDialog.getSaveFileName(parent, title, suggested, kinds)[0]
+    if not typed or Path(typed).suffix.lower() in suffixes:
+        return Path(typed) if typed else None
+    # The dialog has not asked about replacing a file of the completed name.
+    completed = Path(typed + suffixes[0])
+    return ask_where_to_save(parent, title, str(completed), kinds) if completed.exists() else completed

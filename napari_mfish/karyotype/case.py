@@ -1,7 +1,7 @@
 """Many cells of one specimen: their clones, and the counts that radiation biologists report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -13,6 +13,7 @@ from napari_mfish.karyotype.iscn import Change, Karyotype, in_order, with_bands
 
 T = TypeVar("T")
 
+_FEW_CELLS = 5
 # How often an artefact mimics one particular exchange, with a finding's or a suspicion's confidence.
 _MIMICKED = {0.5: 0.03, 0.15: 0.08}
 _CHANCE = 0.002
@@ -108,9 +109,14 @@ class Case:
 
     @cached_property
     def iscn(self) -> str:
-        """The clones with their cell counts, the normal one last. What is not clonal is left out."""
-        if not self.included:
-            return ""
+        """The clones with their cell counts, the normal one last. What is not clonal is left out.
+
+        A single cell can show no clone, so it is written as it is.
+        """
+        if len(self.included) < 2:
+            return "".join(
+                f"{self.typed.get(name) or cell.karyotype}[1]" for name, cell in self.included.items()
+            )
         clonal = [recurrence for recurrence in self.recurrences if recurrence.clonal]
         groups = defaultdict(list)
         for name in self.included:
@@ -132,14 +138,22 @@ class Case:
 
     @cached_property
     def warning(self) -> str:
-        """Names the exchanges that recur as a clone's would, but are too short for paints to confirm."""
+        """What the karyotype leaves out, although it may be a clone's."""
+        return " ".join((*self._too_few_cells(), *self._too_short()))
+
+    def _too_few_cells(self) -> Iterator[str]:
+        left_out = [str(found.change) for found in self.recurrences if not found.clonal]
+        if left_out and 1 < len(self.included) < _FEW_CELLS:
+            yield f"Left out as not clonal: {', '.join(left_out)}. So few cells cannot rule out a clone."
+
+    def _too_short(self) -> Iterator[str]:
         cells = Counter(
             event
             for cell in self.included.values()
             for event in {event for finding in cell.unresolved for event in _events(finding.change)}
         )
         clonal = {found.change for found in self.recurrences if found.clonal}
-        return " ".join(
+        return (
             f"{event} is suspected in {count} cells, but is too short to call. Check it with other probes."
             for event, count in cells.most_common()
             if event not in clonal and self._beyond_chance(count, 2, min(_MIMICKED.values()))

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from napari_mfish.karyotype.centromeres import place_centromeres
 from napari_mfish.karyotype.chromosome import Chromosome, Segment
+from napari_mfish.karyotype.findings import END_TO_END
 from napari_mfish.spread.framing import Framing
 from napari_mfish.spread.genome import ChromosomeClass
 from napari_mfish.spread.homologues import Sizes, ploidy
@@ -23,6 +24,7 @@ _USUAL, _DELETED = 3.0, 5.0  # deviations from the class's size
 _DELETED_IF_CROWDED = 3.0  # deviations more
 _DELETED_AT_MOST = 0.8  # a dim or folded arm looks the same, so size alone is never sure
 _TOO_THIN = 0.4  # the confidence in one that is long enough but far too small: it is dim, or debris
+_NEARLY_ALL = 0.7  # of a class's area
 _JOIN_BONUS = 1.0  # in log odds, added to the margin by which its joins and cuts won
 
 
@@ -72,7 +74,12 @@ def _passes_for_normal(chromosome: Chromosome) -> bool:
 def _wholeness(called: Called, sizes: Sizes) -> float:
     """A close call on a join is in more doubt at the wrong size: half of a dicentric, or two in one."""
     misfit = abs(sizes.misfit(called.area)[called.stretches[0].kind]) if len(called.stretches) == 1 else 0
-    return float(expit(called.margin + _JOIN_BONUS - np.clip(misfit - _USUAL, 0, 2)))
+    sure = float(expit(called.margin + _JOIN_BONUS - np.clip(misfit - _USUAL, 0, 2)))
+    whole = [
+        called.profile.areas[s.start : s.stop].sum() > _NEARLY_ALL * sizes.areas[s.kind]
+        for s in called.stretches
+    ]
+    return min(sure, END_TO_END) if sum(whole) > 1 else sure
 
 
 def _is_painted(

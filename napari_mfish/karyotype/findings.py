@@ -19,7 +19,8 @@ SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
 _NEARLY_CALLED = 0.35  # the confidence in a suspicion
-_DICENTRIC_AT_MOST = 0.85  # two chromosomes that touch end to end look the same
+END_TO_END = 0.85
+"""The most confidence in a dicentric or a fusion, which two chromosomes that touch end to end mimic."""
 _TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many in a cell with many findings
 _MANY_DOUBTS, _MANY_FINDINGS = 8, 12
 
@@ -157,7 +158,7 @@ class Cell:
                 continue
             sure = chromosome.shortened if change.kind == "del" else chromosome.confidence
             if change.kind == "dic" and not chromosome.confirmed:
-                sure = min(sure, _DICENTRIC_AT_MOST)
+                sure = min(sure, END_TO_END)
             finding = Finding(change, (index,), sure)
             if change.kind == "ins":
                 donors.add(Change("del", change.names[1:]))

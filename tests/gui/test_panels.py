@@ -2,8 +2,12 @@ import subprocess
 import sys
 
 import pytest
+from npe2 import PluginManifest
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
 from napari_mfish.gui import panels
+from napari_mfish.gui.controls import ask_where_to_save
 
 
 def test_finding_a_panel_loads_nothing_slow_on_the_gui_thread():
@@ -15,3 +19,30 @@ def test_only_panels_are_found(qapp):
     assert panels.EmbryoPanel.__name__ == "EmbryoPanel"
     with pytest.raises(AttributeError):
         panels.Missing  # noqa: B018
+
+
+def test_the_menu_and_python_give_a_dock_one_name():
+    """Or the menu would open a second main panel on the same layers."""
+    manifest = PluginManifest.from_distribution("napari-mfish")
+    assert manifest.display_name == manifest.name
+
+
+def test_a_saved_name_gets_its_suffix_and_replaces_no_file_unasked(qtbot, tmp_path):
+    (tmp_path / "old.pdf").touch()
+    typed, offered = ["old", "new"], []
+
+    def answer():
+        if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog) and typed:
+            box = dialog.findChild(QLineEdit, "fileNameEdit")
+            offered.append(box.text())
+            box.setText(typed.pop(0))
+            dialog.accept()
+
+    qtbot.addWidget(parent := QWidget())
+    timer = QTimer(parent, interval=50)
+    timer.timeout.connect(answer)
+    timer.start()
+    assert (
+        ask_where_to_save(parent, "Save", str(tmp_path / "case.pdf"), "PDF (*.pdf)") == tmp_path / "new.pdf"
+    )
+    assert offered == ["case.pdf", "old.pdf"]

@@ -95,6 +95,12 @@ def test_clones_follow_the_rules(cells, iscn):
     assert case(*cells).iscn == iscn
 
 
+def test_too_few_cells_for_a_clone_never_hide_a_finding():
+    assert case(PHILADELPHIA).iscn == "46,XY,t(9;22)[1]"
+    assert "t(9;22)" in case(NORMAL, PHILADELPHIA).warning
+    assert case(*[NORMAL] * 9, PHILADELPHIA).warning == case(NORMAL, NORMAL).warning == ""
+
+
 def test_an_excluded_cell_counts_for_nothing():
     assert case(NORMAL, PHILADELPHIA, PHILADELPHIA, excluded=frozenset(["cell 2"])).iscn == "46,XY[2]"
 

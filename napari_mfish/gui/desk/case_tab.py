@@ -8,7 +8,7 @@ from pathlib import Path
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QFileDialog, QHeaderView, QListView, QSplitter, QTableView, QVBoxLayout, QWidget
 
-from napari_mfish.gui.controls import button, column, row, tipped
+from napari_mfish.gui.controls import ask_where_to_save, button, column, row, tipped
 from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.work import Runner, WorkStatus, plain_label, warning_label
@@ -201,5 +201,5 @@ class CaseTab(QWidget):
     def _ask_to_report(self) -> None:
         folder = self._session.cells[0].image_folder
         name = f"{folder.name if folder else 'case'}.pdf"
-        if path := QFileDialog.getSaveFileName(self, "Write the report", name, "PDF (*.pdf)")[0]:
-            self.report(Path(path if path.lower().endswith(".pdf") else f"{path}.pdf"))
+        if path := ask_where_to_save(self, "Write the report", name, "PDF (*.pdf)"):
+            self.report(path)

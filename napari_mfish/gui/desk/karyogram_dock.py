@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFileDialog, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QPushButton, QVBoxLayout, QWidget
 
-from napari_mfish.gui.controls import button, row, tipped
+from napari_mfish.gui.controls import ask_where_to_save, button, row, tipped
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.karyogram_view import KaryogramView
 from napari_mfish.gui.desk.pictures import Pictures
@@ -76,8 +76,8 @@ class KaryogramDock(QWidget):
 
     def _ask_to_export(self) -> None:
         name = f"{self._session.cell.key[0]}.png" if self._session.cell else ""
-        if path := QFileDialog.getSaveFileName(self, "Export the karyogram", name, "PNG (*.png)")[0]:
-            self.export(Path(path))
+        if path := ask_where_to_save(self, "Export the karyogram", name, "PNG (*.png)"):
+            self.export(path)
 
     def _restyle(self) -> None:
         self._session.status.in_stages(self._restyling())

@@ -10,7 +10,7 @@ from napari_mfish.embryo import training
 from napari_mfish.embryo.examples import Example, TrainingSet, load_training_set, write_examples
 from napari_mfish.embryo.features import FEATURE_SETS
 from napari_mfish.embryo.model import SUFFIX, Model, load_model, save_model
-from napari_mfish.gui.controls import button, narrow, row
+from napari_mfish.gui.controls import ask_where_to_save, button, narrow, row
 from napari_mfish.gui.embryo.controls import TABLES
 from napari_mfish.gui.embryo.table import first_of
 from napari_mfish.gui.work import WorkStatus, plain_label
@@ -135,8 +135,8 @@ class ModelsView(QWidget):
             self.open_model(Path(name))
 
     def _ask_save(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "Save the training table", str(self._table), TABLES)[0]:
-            self.save_table(Path(name))
+        if path := ask_where_to_save(self, "Save the training table", str(self._table), TABLES):
+            self.save_table(path)
 
     def _ask_train(self) -> None:
         self._ask_files(self.train)
@@ -150,5 +150,5 @@ class ModelsView(QWidget):
     def _ask_files(self, then: Callable[[Path, Path], None]) -> None:
         if table := QFileDialog.getOpenFileName(self, "The training table", str(self._table), TABLES)[0]:
             suggested = str(Path(table).with_suffix(SUFFIX))
-            if out := QFileDialog.getSaveFileName(self, "Save the model", suggested, _MODELS)[0]:
-                then(Path(table), Path(out))
+            if out := ask_where_to_save(self, "Save the model", suggested, _MODELS):
+                then(Path(table), out)

@@ -15,7 +15,7 @@ from napari_mfish.embryo.examples import Example, read_examples
 from napari_mfish.embryo.folder import Doubts, Entry, doubts, pair_up, write_annotations
 from napari_mfish.embryo.model import Model
 from napari_mfish.embryo.stages import RANGES
-from napari_mfish.gui.controls import button, pixmap, row
+from napari_mfish.gui.controls import ask_where_to_save, button, pixmap, row
 from napari_mfish.gui.embryo.controls import CAUTION_COLOUR, TABLES, in_colour, plain_tip
 from napari_mfish.gui.embryo.staging import percent
 from napari_mfish.gui.work import WorkStatus
@@ -232,8 +232,8 @@ class FolderTable(QWidget):
             self.check_against(Path(name))
 
     def _ask_export(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "Export the table", "annotations.csv", TABLES)[0]:
-            self.export(Path(name))
+        if path := ask_where_to_save(self, "Export the table", "annotations.csv", TABLES):
+            self.export(path)
 
 
 def first_of(problems: list[str] | tuple[str, ...]) -> str:

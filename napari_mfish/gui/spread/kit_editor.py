@@ -56,6 +56,7 @@ class KitEditor(QDialog):
         self.table = tipped(
             QTableWidget(), "Name the fluors in the first row, and tick those that paint each chromosome."
         )
+        self.table.setStyleSheet("QTableView::indicator:unchecked { border: 1px solid grey }")
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setMinimumSectionSize(18)

@@ -23,6 +23,7 @@ from napari_mfish.review.places import (
 )
 from napari_mfish.review.rereading import Reader
 from napari_mfish.spread.axis import Points, nearest_steps
+from napari_mfish.spread.scale import near_box
 
 # Lengths are in chromosome widths, and areas in their squares.
 _CRUMB = 0.3
@@ -194,12 +195,9 @@ def _bridged(result: Result, parts: Sequence[Places]) -> Places:
 
 
 def _near(result: Result, line: Points) -> list[Chromosome]:
-    low, high = line.min(axis=0) - result.readings.width, line.max(axis=0) + result.readings.width
-
-    def reaches(y: NDArray[np.intp], x: NDArray[np.intp]) -> bool:
-        return bool(((y >= low[0]) & (y <= high[0]) & (x >= low[1]) & (x <= high[1])).any())
-
-    return [c for c in result.chromosomes if reaches(*c.where)]
+    return [
+        c for c in result.chromosomes if near_box(c.where[0], c.where[1], line, result.readings.width).any()
+    ]
 
 
 def _names(result: Result, chromosomes: Sequence[Chromosome]) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from napari_mfish.spread.axis import Axis, trace_axis
 from napari_mfish.spread.pixels import Pixels, Rows
-from napari_mfish.spread.scale import WIDTH, disc, nearest_marked
+from napari_mfish.spread.scale import WIDTH, disc, near_box, nearest_marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,7 @@ def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
         gaps = np.convolve(axis.widths == 0, np.ones(5))[2:-2] > 0
         claimed = own = rows[:0]
         if len(near) or gaps.any():
-            low, high = axis.points.min(axis=0) - 2 * WIDTH, axis.points.max(axis=0) + 2 * WIDTH
-            others = np.flatnonzero(
-                (y > low[0]) & (y < high[0]) & (x > low[1]) & (x < high[1]) & (owner != index)
-            )
+            others = np.flatnonzero(near_box(y, x, axis.points, 2 * WIDTH) & (owner != index))
             covered, steps = axis.covers(pixels.places[others], beyond_ends=WIDTH)
             touching = np.isin(patch[others], near)
             claimed, own = (

@@ -11,7 +11,7 @@ from napari_mfish.spread.fitted import Signs, log_odds
 from napari_mfish.spread.homologues import ploidy
 from napari_mfish.spread.mixture import Evidence
 from napari_mfish.spread.pixels import Pixels, Rows, group_rows
-from napari_mfish.spread.scale import WIDTH, bounds, cut_out, disc
+from napari_mfish.spread.scale import WIDTH, cut_out, disc, near_box
 
 LIKELY_WRONG = 0.45
 """A chromosome less sure than this sends even a normal cell to review, as a hidden one always must."""
@@ -54,10 +54,7 @@ def find_suspects(
     for crossing, shares in zip(group_rows(numbers), covered.T, strict=True):
         if len(crossing) < _SMALLEST_CROSSING:
             continue
-        low, high = bounds(pixels.places[crossing]) + np.array([[-_REACH], [_REACH]])
-        near = np.flatnonzero(
-            (y >= low[0]) & (y <= high[0]) & (x >= low[1]) & (x <= high[1]) & (numbers == 0)
-        )
+        near = np.flatnonzero(near_box(y, x, pixels.places[crossing], _REACH) & (numbers == 0))
         for kind in wanting:
             tips = _adjoining(near[evidence[near, kind] > explained[near]], crossing, pixels)
             signs = {

@@ -42,6 +42,14 @@ def bounds(points: NDArray[Value]) -> NDArray[Value]:
     return np.array([[extreme(points[..., side]) for side in (0, 1)] for extreme in (np.min, np.max)])
 
 
+def near_box(
+    y: NDArray[np.intp], x: NDArray[np.intp], points: NDArray[np.number], reach: float
+) -> NDArray[np.bool_]:
+    """Which pixels lie within `reach` of the box around (n, y and x) `points`."""
+    low, high = bounds(points) + np.array([[-reach], [reach]])
+    return (y >= low[0]) & (y <= high[0]) & (x >= low[1]) & (x <= high[1])
+
+
 def cut_out(places: NDArray[np.intp]) -> tuple[NDArray[np.uint8], tuple[NDArray[np.intp], ...]]:
     """The smallest image that shows (n, y and x) `places` as 1, and the index of each of them in it."""
     low, high = bounds(places)

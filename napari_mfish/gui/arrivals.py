@@ -9,17 +9,10 @@ from qtpy.QtCore import QEventLoop, QTimer
 from qtpy.QtWidgets import QApplication
 
 from napari_mfish.gui.docks import held_still, select_new_layers
+from napari_mfish.gui.layer_tuples import LayerData, with_metadata
 
-LayerData = tuple[Any, dict[str, Any], str]
 _MORE_FOLLOW = "napari-mfish more follow"
 _midway = Lock()
-
-
-def with_metadata(layers: list[LayerData], key: str, value: object) -> list[LayerData]:
-    return [
-        (data, options | {"metadata": options.get("metadata", {}) | {key: value}}, kind)
-        for data, options, kind in layers
-    ]
 
 
 def paced(layers: list[LayerData]) -> list[LayerData]:

@@ -15,6 +15,15 @@ def test_finding_a_panel_loads_nothing_slow_on_the_gui_thread():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
+def test_the_reader_works_where_there_is_no_qt(sample, save_planes, tmp_path):
+    script = (
+        "import sys; sys.modules['qtpy'] = None; from napari_mfish.gui.spread.reader import get_reader; "
+        "print(len(get_reader(sys.argv[1])(sys.argv[1])))"
+    )
+    dapi = save_planes(sample, tmp_path)
+    assert int(subprocess.check_output([sys.executable, "-c", script, dapi])) >= 6
+
+
 def test_only_panels_are_found(qapp):
     assert panels.EmbryoPanel.__name__ == "EmbryoPanel"
     with pytest.raises(AttributeError):

@@ -18,7 +18,7 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
-from napari_mfish.gui.work import Stages, WorkStatus
+from napari_mfish.gui.work import PAUSE, Stages, WorkStatus
 from napari_mfish.runtime import Progress
 
 
@@ -88,10 +88,11 @@ class EmbryoPanel(QWidget):
             )
             yield
             self._follow_dock(True)
-            yield
+            yield PAUSE
             if show_first:
                 self.tabs.setCurrentWidget(self.current)
                 self.table.view.selectRow(0)
+            yield PAUSE
             done = sum(entry.reading is not None for entry in entries)
             unreadable = first_of([entry.notes[0] for entry in entries if entry.embryo is None])
             self.status.say(f"Annotated {done} of {len(entries)} images. {unreadable}")

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from napari.layers import Layer
 
-from napari_mfish.gui.arrivals import LayerData
 from napari_mfish.gui.docks import add_layer, remove_layers, reveal
+from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.gui.spread.layer_data import KEY, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
 from napari_mfish.gui.work import PAUSE, Stages

@@ -9,7 +9,7 @@ import pandas as pd
 from napari.utils import Colormap, CyclicLabelColormap
 from numpy.typing import ArrayLike
 
-from napari_mfish.gui.arrivals import LayerData
+from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.spread.fluors import DAPI, fluor_colours
 from napari_mfish.spread.genome import HUMAN, OVERLAP, ChromosomeClass, class_names
 from napari_mfish.spread.palette import PSEUDOCOLOURS, contrast_limits

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,8 @@ import numpy as np
 from napari.utils.notifications import show_info
 
 from napari_mfish.errors import InputError, UnclearChannels
-from napari_mfish.gui.arrivals import LayerData, paced, with_metadata
-from napari_mfish.gui.docks import prepare_layers
+from napari_mfish.gui.layer_tuples import LayerData, with_metadata
 from napari_mfish.gui.spread.layer_data import KEY, TO_OPEN, spread_layers, units_of
-from napari_mfish.gui.work import wait_for
 from napari_mfish.io.answers import with_remembered_channels
 from napari_mfish.io.cases import holds_cells, list_cells, result_folder
 from napari_mfish.io.finding import find_spreads, is_spread, truth_file
@@ -102,9 +101,9 @@ def _plain_image(path: Path) -> list[LayerData]:
     return layers
 
 
-def _not_yet_shown(layers: list[LayerData], viewer: napari.Viewer | None) -> list[LayerData]:
+def _not_yet_shown(layers: list[LayerData], viewer: napari.Viewer) -> list[LayerData]:
     """Dropping all planes of a set reads it once for each, and must open it only once."""
-    shown = [layer.metadata for layer in viewer.layers] if viewer else []
+    shown = [layer.metadata for layer in viewer.layers]
     seen = {tag.spread.source for told in shown if (tag := told.get(KEY))}
     asked = {told.get(TO_OPEN) for told in shown} - {None}
 
@@ -124,9 +123,16 @@ def _listed(path: str | list[str]) -> list[Path]:
 
 def _read(path: str | list[str]) -> list[Any]:
     def read() -> list[list[LayerData]]:
-        prepare_layers()
         paths = {frozenset(find_spreads([p])) if p.is_file() else p: p for p in _listed(path)}.values()
         return list(map(layers_of, paths))
 
-    found, viewer = wait_for(read, "Reading…"), napari.current_viewer()
+    if (viewer := napari.current_viewer()) is None:
+        return list(chain(*read())) or _NOTHING_TO_ADD
+    # These need Qt, which a napari without a window may lack.
+    from napari_mfish.gui.arrivals import paced
+    from napari_mfish.gui.docks import prepare_layers
+    from napari_mfish.gui.work import wait_for
+
+    wait_for(prepare_layers, "Starting…")
+    found = wait_for(read, "Reading…")
     return paced([layer for layers in found for layer in _not_yet_shown(layers, viewer)]) or _NOTHING_TO_ADD

@@ -4,8 +4,9 @@ from functools import partial
 
 from napari.utils.notifications import show_info
 
-from napari_mfish.gui.arrivals import LayerData, paced
+from napari_mfish.gui.arrivals import paced
 from napari_mfish.gui.docks import prepare_layers
+from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.gui.spread.layer_data import spread_layers
 from napari_mfish.gui.spread.reader import layers_of
 from napari_mfish.gui.work import wait_for

@@ -27,7 +27,7 @@ from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
-from napari_mfish.gui.work import Stages, WorkStatus, plain_label, warning_label
+from napari_mfish.gui.work import PAUSE, Stages, WorkStatus, plain_label, warning_label
 from napari_mfish.runtime import Progress
 
 _PREVIEW = (96, 240)
@@ -145,6 +145,7 @@ class CurrentEmbryo(QWidget):
         def show(shown: Shown) -> Stages:
             with held_still(self._viewer):
                 if source:
+                    yield PAUSE
                     layer, self._name = source(shown)
                     self.layers.follow(layer)
                     yield
@@ -153,7 +154,7 @@ class CurrentEmbryo(QWidget):
                 if source:
                     self.layers.zoom()
                     yield
-            yield
+            yield PAUSE
             self.shown = shown
             self._refresh()
 

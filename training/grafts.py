@@ -9,10 +9,10 @@ from scipy.special import ndtr
 
 from napari_mfish.spread.assembly import assemble
 from napari_mfish.spread.axis import nearest_steps
-from napari_mfish.spread.bodies import Body, complete_bodies
+from napari_mfish.spread.bodies import Body, complete_bodies, owners_of
 from napari_mfish.spread.correction import Planes
 from napari_mfish.spread.profile import Profile
-from napari_mfish.spread.scale import WIDTH, nearest_marked, resize_labels
+from napari_mfish.spread.scale import WIDTH, resize_labels
 from napari_mfish.spread.segments import likeliest_host
 from napari_mfish.spread.steps import Steps
 
@@ -80,15 +80,13 @@ class Grafter:
         self.truth, self.evidence = resize_labels(truth, self.planes.shape), steps.solve().evidence
         assembled, _ = assemble(self.pixels, self.evidence, self.species)
         bodies = complete_bodies(self.pixels, [one.rows for one in assembled])
-        owners = np.full(len(self.pixels), -1)
-        for index, body in enumerate(bodies):
-            owners[body.rows] = index
-        nearest = owners[owners >= 0][nearest_marked(self.pixels.image(owners >= 0))]
+        _, nearest = owners_of(self.pixels, [body.rows for body in bodies])
+        labels = self.pixels.values(self.truth)
         self.trusted: list[Found] = []
         for index, body in enumerate(bodies):
             profile = Profile.along(body, self.pixels, self.evidence, 0)
             one = Found(body, profile, likeliest_host(profile), np.argwhere(nearest == index))
-            traced = self.truth[self.pixels.mask][body.rows] == one.host + 1
+            traced = labels[body.rows] == one.host + 1
             if traced.mean() > 0.4 and self.species[one.host].name not in unsure:
                 self.trusted.append(one)
         self._plain = [

@@ -23,10 +23,8 @@ class Body:
 
 def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
     """Extend the `visible` part of each chromosome over the pixels that lie on its way."""
-    owner = np.full(len(pixels), -1)
-    for index, rows in enumerate(visible):
-        owner[rows] = index
-    nearest = owner[owner >= 0][nearest_marked(pixels.image(owner >= 0))[pixels.mask]]
+    owner, territories = owners_of(pixels, visible)
+    nearest = pixels.values(territories)
     # Patches of pixels that no chromosome owns, each grown to reach the chromosomes around it.
     patches = cv2.connectedComponents(pixels.image(owner < 0).view(np.uint8))[1]
     patch, beside = patches[pixels.mask], cv2.dilate(patches.astype(np.uint16), disc(3))[pixels.mask]
@@ -56,6 +54,14 @@ def complete_bodies(pixels: Pixels, visible: Sequence[Rows]) -> list[Body]:
         whole = np.concatenate([rows, claimed, own[spare[own]]])
         traced.append((whole, trace_axis(pixels.places[whole]) if len(whole) > len(rows) else axis))
     return mark_crossings(traced)
+
+
+def owners_of(pixels: Pixels, groups: Sequence[Rows]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The group of each of the `pixels`, or -1; and an image of the group that is nearest to each place."""
+    owner = np.full(len(pixels), -1)
+    for index, rows in enumerate(groups):
+        owner[rows] = index
+    return owner, owner[owner >= 0][nearest_marked(pixels.image(owner >= 0))]
 
 
 def mark_crossings(traced: Sequence[tuple[Rows, Axis]]) -> list[Body]:

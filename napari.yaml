@@ -5,16 +5,16 @@ categories: [Annotation, Segmentation]
 contributions:
   commands:
     - {id: napari-mfish.read, title: Open an M-FISH spread, python_name: "napari_mfish.gui.spread.reader:get_reader"}
-    - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.panels:SpreadPanel"}
-    - {id: napari-mfish.compare, title: Compare solvers, python_name: "napari_mfish.gui.panels:ComparePanel"}
-    - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.panels:EmbryoPanel"}
-    - {id: napari-mfish.simulated, title: Simulated spread, python_name: "napari_mfish.gui.spread.samples:simulated_spread"}
-    - {id: napari-mfish.vysis_male, title: Vysis spread, python_name: "napari_mfish.gui.spread.samples:vysis_male"}
-    - {id: napari-mfish.vysis_translocation, title: Vysis translocation, python_name: "napari_mfish.gui.spread.samples:vysis_translocation"}
-    - {id: napari-mfish.asi_male, title: ASI spread, python_name: "napari_mfish.gui.spread.samples:asi_male"}
-    - {id: napari-mfish.psi_male, title: PSI spread, python_name: "napari_mfish.gui.spread.samples:psi_male"}
-    - {id: napari-mfish.simulated_embryo, title: Simulated embryo, python_name: "napari_mfish.gui.embryo.samples:simulated_embryo"}
-    - {id: napari-mfish.real_embryos, title: Real embryos, python_name: "napari_mfish.gui.embryo.samples:real_embryos"}
+    - {id: napari-mfish.karyotype, title: Karyotype a spread, python_name: "napari_mfish.gui.entries:SpreadPanel"}
+    - {id: napari-mfish.compare, title: Compare solvers, python_name: "napari_mfish.gui.entries:ComparePanel"}
+    - {id: napari-mfish.embryos, title: Annotate fly embryos, python_name: "napari_mfish.gui.entries:EmbryoPanel"}
+    - {id: napari-mfish.simulated, title: Simulated spread, python_name: "napari_mfish.gui.entries:simulated_spread"}
+    - {id: napari-mfish.vysis_male, title: Vysis spread, python_name: "napari_mfish.gui.entries:vysis_male"}
+    - {id: napari-mfish.vysis_translocation, title: Vysis translocation, python_name: "napari_mfish.gui.entries:vysis_translocation"}
+    - {id: napari-mfish.asi_male, title: ASI spread, python_name: "napari_mfish.gui.entries:asi_male"}
+    - {id: napari-mfish.psi_male, title: PSI spread, python_name: "napari_mfish.gui.entries:psi_male"}
+    - {id: napari-mfish.simulated_embryo, title: Simulated embryo, python_name: "napari_mfish.gui.entries:simulated_embryo"}
+    - {id: napari-mfish.real_embryos, title: Real embryos, python_name: "napari_mfish.gui.entries:real_embryos"}
   readers:
     - {command: napari-mfish.read, filename_patterns: ["*.tif", "*.tiff", "*.png", "*.bmp", "*.jpg", "*.jpeg", "*.czi", "*.nd2", "*.lif", "result.json"], accepts_directories: true}
   widgets:

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import TERM, Inputs
 from benchmarks.speed.table import Table, forest_seconds, seconds
 from napari_mfish import Result, Settings, analyse, read_labels, read_result, read_spread, write_result
 from napari_mfish.comparison.entrants import PUBLISHED, entrants_of
 from napari_mfish.comparison.study import Study
-from napari_mfish.embryo.examples import Example
+from napari_mfish.embryo.evaluation import cross_validate
+from napari_mfish.embryo.examples import Example, load_training_set
+from napari_mfish.embryo.features import PAPER
 from napari_mfish.embryo.folder import annotate_files
 from napari_mfish.embryo.model import load_model
+from napari_mfish.embryo.training import add_term, train
 from napari_mfish.io.cases import list_cells
 from napari_mfish.io.finding import find_spreads, truth_file
 from napari_mfish.io.report import write_report
@@ -50,6 +53,7 @@ def _features(inputs: Inputs, table: Table, size: str) -> None:
         Study(entrants_of(PUBLISHED), Settings(paper=True)),
         list(map(Example, inputs.embryos[size])),
     )
+    known = load_training_set(inputs.training_tables[size])
     for title, action in {
         "read_spread": lambda: read_spread(source.files[0]),
         "analyse(read_spread)": lambda: analysed(source.files[0]),
@@ -59,6 +63,9 @@ def _features(inputs: Inputs, table: Table, size: str) -> None:
         "report of a cell": lambda: write_report(list_cells([out])[0], out / "report.pdf"),
         "six solvers on a cell": lambda: study.add("", result.spread, truth),
         f"annotate {len(images)} embryos": lambda: annotate_files(images, load_model("default")),
+        f"train on {len(known.examples)} embryos": lambda: train(known),
+        "add a term": lambda: add_term(load_model("default"), known, TERM),
+        "cross-validate the paper's method": lambda: cross_validate(known, PAPER),
     }.items():
         table.row(f"{title}, {size}", min(seconds(action), seconds(action)))
 

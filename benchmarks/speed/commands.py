@@ -6,8 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import TERM, Inputs
 from benchmarks.speed.table import Table
+from napari_mfish.embryo.features import PAPER
 
 COMMAND = str(Path(sys.executable).with_name("napari-mfish"))
 _DISCOVERY = """
@@ -37,11 +38,15 @@ def measure(inputs: Inputs, table: Table) -> None:
         table.row(title, taken, "says that it compiles" if compiled else "compiles nothing")
     for size, slide in inputs.slides.items():
         out, images = inputs.fresh(), inputs.embryos[size]
+        known, model = inputs.training_tables[size], out / "new.embryo-model"
         for title, arguments in {
             "classify 3 spreads": ("classify", slide, "--out", out),
             "classify them again": ("classify", slide, "--out", out),
             "report them": ("report", out, "--out", out / "case.pdf"),
             "compare on them": ("compare", slide, "--out", inputs.fresh()),
             f"embryo annotate {len(images)}": ("embryo", "annotate", *images, "--out", out / "embryos.csv"),
+            "embryo train": ("embryo", "train", known, "--out", model),
+            "embryo train --add-term": ("embryo", "train", known, "--out", model, "--add-term", TERM),
+            "embryo evaluate": ("embryo", "evaluate", known, "--features", PAPER, "--out", inputs.fresh()),
         }.items():
             table.row(f"{title}, {size}", run(*arguments)[0])

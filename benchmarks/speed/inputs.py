@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
+from napari_mfish.embryo.examples import Example, read_examples, write_examples
 from napari_mfish.samples.spread import Conditions, simulate_spread
 
+TERM = "ubiquitous"
 _FOLDERS = count()
 
 
@@ -39,8 +41,20 @@ class Inputs:
 
     @cached_property
     def embryos(self) -> dict[str, list[Path]]:
-        images = sorted(file for file in (self.data / "embryos" / "aligned").rglob("*") if file.is_file())
+        images = [example.image for example in self._examples]
         return {"small": images[:10], "large": images[:1000]}
+
+    @cached_property
+    def training_tables(self) -> dict[str, Path]:
+        """Of 200 and 2,000 embryos."""
+        tables = {"small": self.scratch / "small.csv", "large": self.scratch / "large.csv"}
+        for table, rows in zip(tables.values(), (200, 2000), strict=True):
+            write_examples(table, self._examples[:rows])
+        return tables
+
+    @cached_property
+    def _examples(self) -> list[Example]:
+        return read_examples(self.data / "embryos" / "aligned.csv")[0]
 
     def simulated(self, name: str, scale: float, cells: int) -> Path:
         (folder := self.scratch / name).mkdir()

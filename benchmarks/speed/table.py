@@ -39,4 +39,4 @@ class Table:
         print(f"The forest takes {self.forest:.2f} s.")
 
     def row(self, title: str, taken: float, remark: str = "") -> None:
-        print(f"  {title:44}{taken:8.3f} s {taken / self.forest:7.2f} forests  {remark}", flush=True)
+        print(f"  {title:48}{taken:8.3f} s {taken / self.forest:7.2f} forests  {remark}", flush=True)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from qtpy.QtCore import QEventLoop, Qt, QTimer
+from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer
 from qtpy.QtWidgets import QApplication
 
 
@@ -32,3 +32,18 @@ def timed(action: Callable[[], object], busy: Callable[[], bool] = lambda: False
     QApplication.processEvents()
     ticks.append(time.perf_counter())
     return ticks[-1] - ticks[0], float(np.diff(ticks).max())
+
+
+def gesture(action: Callable[[], object]) -> tuple[float, float]:
+    """Like `timed`, after a pause, and until every panel has ended the work that `action` started."""
+    idle(0.5)
+    workers: list[QObject] = []
+
+    def busy() -> bool:
+        if not any(worker.busy for worker in workers):
+            windows = QApplication.topLevelWidgets()
+            found = (child for window in windows for child in window.findChildren(QObject, "runner"))
+            workers[:] = [worker for worker in found if worker.busy]
+        return bool(workers)
+
+    return timed(action, busy)

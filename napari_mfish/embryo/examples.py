@@ -1,7 +1,7 @@
 """Training tables: images with their known gene, range, stage and terms."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,13 +14,15 @@ from napari_mfish.embryo.outline import Kind
 from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import parse_range, parse_stage, range_of
 from napari_mfish.errors import InputError
-from napari_mfish.runtime import Progress, silent
+from napari_mfish.runtime import Progress, in_parallel, limit_threads, silent, thread_count
 from napari_mfish.tables import Row, read_table, write_table
 
 COLUMNS = ("image", "gene", "stage_range", "stage", "terms", "flip", "outline")
 MOST_EXAMPLES = 20_000
 NO_TERMS = "none"  # an empty cell means unknown
 CURATORS_MARKS = frozenset({"subset", "flag_for_volker", "need new term(localised)"})
+_A_THREAD = 8  # images between two reports of progress
+_MOST_THREADS = 4  # each holds a whole micrograph
 _MISSING = ("na", "n/a", "#n/a", "nan", "null", "-", "?")
 _FLIPS = {flip.name.lower().replace("_", "-"): flip for flip in Flip}
 
@@ -143,21 +145,36 @@ def image_cell(image: Path, table: Path) -> str:
     return (image.relative_to(folder) if image.is_relative_to(folder) else image).as_posix()
 
 
+def embryos_of(examples: Sequence[Example], progress: Progress, step: str) -> Iterator[Embryo | str]:
+    """Each one's embryo with only a thumbnail of its picture, or why it cannot be read."""
+
+    def read(example: Example) -> Embryo | str:
+        try:
+            with limit_threads(1):
+                return example.embryo().with_thumbnail()
+        except InputError as error:
+            return str(error)
+
+    at_once = _A_THREAD * min(thread_count(), _MOST_THREADS)
+    for start in range(0, len(examples), at_once):
+        progress(start / len(examples), f"{step} {start + 1} of {len(examples)}")
+        with limit_threads(at_once // _A_THREAD):
+            batch = in_parallel(read, examples[start : start + at_once])
+        yield from batch
+
+
 def load_training_set(table: Path, progress: Progress = silent) -> TrainingSet:
     """Read a table and align its images. Rows that cannot be used are named and left out."""
     examples, problems = read_examples(table)
     kept, embryos = [], []
-    for index, example in enumerate(examples):
-        progress(index / len(examples), "Aligning the images")
-        try:
-            embryo = example.embryo()
-            if embryo.kind is not Kind.EMBRYO:
-                raise InputError(f"{example.image}: {embryo.kind.value}")
-        except InputError as error:
-            problems.append(str(error))
+    for example, embryo in zip(examples, embryos_of(examples, progress, "Aligning"), strict=True):
+        if isinstance(embryo, str):
+            problems.append(embryo)
+        elif embryo.kind is not Kind.EMBRYO:
+            problems.append(f"{example.image}: {embryo.kind.value}")
         else:
             kept.append(example)
-            embryos.append(embryo.with_thumbnail())
+            embryos.append(embryo)
     if not kept:
         raise InputError(f"{table}: no row can be used. {problems[0] if problems else 'It is empty.'}")
     return TrainingSet(tuple(kept), tuple(embryos), tuple(problems))

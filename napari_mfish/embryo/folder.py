@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from napari_mfish.embryo.align import Embryo
 from napari_mfish.embryo.annotate import THRESHOLD, Annotation, Reading, annotate, model_cautions
-from napari_mfish.embryo.examples import MOST_EXAMPLES, Example, image_cell
+from napari_mfish.embryo.examples import MOST_EXAMPLES, Example, embryos_of, image_cell
 from napari_mfish.embryo.files import replacing
 from napari_mfish.embryo.model import Model
 from napari_mfish.errors import InputError
@@ -61,21 +62,15 @@ class Doubts:
 def annotate_files(files: Sequence[Example], model: Model, progress: Progress = silent) -> list[Entry]:
     """An entry for each file, in order. One that cannot be read gets a note, and the rest are done."""
     check_count(files)
-    entries = []
+    entries, outcomes = [], embryos_of(files, progress, "Annotating")
     for start in range(0, len(files), _BATCH):
-        batch, embryos, failures = files[start : start + _BATCH], {}, {}
-        for index, file in enumerate(batch):
-            progress((start + index) / len(files), f"Annotating {start + index + 1} of {len(files)}")
-            try:
-                embryos[index] = file.embryo().with_thumbnail()
-            except InputError as error:
-                failures[index] = str(error)
-        readings = dict(zip(embryos, annotate(list(embryos.values()), model), strict=True))
-        for index, file in enumerate(batch):
-            if index in failures:
-                entries.append(Entry(file, None, None, (failures[index],)))
+        batch = list(islice(outcomes, _BATCH))
+        readings = iter(annotate([embryo for embryo in batch if isinstance(embryo, Embryo)], model))
+        for file, embryo in zip(files[start : start + _BATCH], batch, strict=True):
+            if isinstance(embryo, str):
+                entries.append(Entry(file, None, None, (embryo,)))
             else:
-                entries.append(entry_of(file, embryos[index], readings[index], model))
+                entries.append(entry_of(file, embryo, next(readings), model))
     return entries
 
 

@@ -5,11 +5,11 @@ from threading import Lock
 from typing import Any
 
 import napari
-from qtpy.QtCore import QEventLoop, QTimer
-from qtpy.QtWidgets import QApplication
+from qtpy.QtCore import QTimer
 
 from napari_mfish.gui.docks import held_still, select_new_layers
 from napari_mfish.gui.layer_tuples import LayerData, with_metadata
+from napari_mfish.gui.turns import give_way
 
 _MORE_FOLLOW = "napari-mfish more follow"
 _midway = Lock()
@@ -20,6 +20,7 @@ def paced(layers: list[LayerData]) -> list[LayerData]:
     if (viewer := napari.current_viewer()) is None:
         return layers
     viewer.layers.events.inserted.connect(_give_a_turn, position="last")
+    _leave_next_unselected(viewer)
     return with_metadata(layers[:-1], _MORE_FOLLOW, True) + with_metadata(layers[-1:], _MORE_FOLLOW, False)
 
 
@@ -32,12 +33,17 @@ def _give_a_turn(event: Any) -> None:
     more_follow, viewer = event.value.metadata.pop(_MORE_FOLLOW, None), napari.current_viewer()
     if more_follow is None or are_arriving():
         return
-    # A click must wait: it could change the list into which napari is inserting.
-    turn = partial(QApplication.processEvents, QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     with _midway:
         with held_still(viewer):
-            turn()
-        turn()
+            give_way()
+        give_way()
+        if not more_follow:
+            viewer.layers.selection.active = event.value
+            give_way()
     if more_follow:
-        select_new_layers(viewer, False)
-        QTimer.singleShot(0, partial(select_new_layers, viewer, True))
+        _leave_next_unselected(viewer)
+
+
+def _leave_next_unselected(viewer: napari.Viewer) -> None:
+    select_new_layers(viewer, False)
+    QTimer.singleShot(0, partial(select_new_layers, viewer, True))

@@ -7,14 +7,17 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPixmap
 from qtpy.QtWidgets import (
     QComboBox,
     QFileDialog,
     QFrame,
     QHBoxLayout,
+    QLabel,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -22,6 +25,8 @@ from qtpy.QtWidgets import (
 )
 from superqt import QCollapsible
 from superqt.utils import signals_blocked
+
+from napari_mfish.gui.turns import rest
 
 Widget = TypeVar("Widget", bound=QWidget)
 _ROW = 17  # px
@@ -35,6 +40,7 @@ def tipped(widget: Widget, tip: str) -> Widget:
 def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     made = tipped(QPushButton(text), tip)
     made.clicked.connect(lambda: action())
+    made.clicked.connect(lambda: rest())
     return made
 
 
@@ -138,3 +144,26 @@ def ask_where_to_save(parent: QWidget, title: str, suggested: str, kinds: str) -
     # The dialog has not asked about replacing a file of the completed name.
     completed = Path(typed + suffixes[0])
     return ask_where_to_save(parent, title, str(completed), kinds) if completed.exists() else completed
+
+
+def plain_label(text: str = "") -> QLabel:
+    """A wrapping label that never reads a user's text as markup."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setWordWrap(True)
+    return label
+
+
+def warning_label() -> QLabel:
+    label = plain_label()
+    label.setStyleSheet("background: #ffd37a; color: black; padding: 3px; border-radius: 3px")
+    return label
+
+
+def elided_label() -> QLabel:
+    """One line, which is cut short rather than widen its dock."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return label

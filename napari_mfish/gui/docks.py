@@ -9,11 +9,11 @@ import napari
 import numpy as np
 from napari.layers import Layer
 from numpy.typing import NDArray
-from qtpy.QtCore import Qt, QTimer
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QDockWidget, QWidget
 from vispy.visuals.line.dash_atlas import DashAtlas
 
-from napari_mfish.gui.work import PAUSE, Stages
+from napari_mfish.gui.turns import PAUSE, Stages, rest
 
 _GROUP = "napari-mfish group"
 
@@ -26,6 +26,21 @@ def unwrapped(handed: Any) -> Any:
 def canvas_of(viewer: napari.Viewer) -> QWidget:
     """The widget that shows the layers and takes dropped files. napari has no public way to it."""
     return viewer.window._qt_viewer
+
+
+class Closing(QObject):
+    """Tells of `viewer.close`, after which the viewer is of no use although its widgets still exist."""
+
+    closed = Signal()
+
+    def __init__(self, viewer: napari.Viewer, parent: QObject) -> None:
+        super().__init__(parent)
+        canvas_of(viewer).installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.closed.emit()
+        return False
 
 
 @contextmanager
@@ -55,9 +70,14 @@ def reveal(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
 
 @cache
 def prepare_layers() -> None:
-    """On any thread, have napari load the units, line patterns and compiled code that first layers need."""
+    """On any thread, have napari load the units and line patterns that its first layers need."""
     DashAtlas()
     napari.layers.Labels(np.zeros((2, 2), np.uint8))
+
+
+@cache
+def prepare_shapes() -> None:
+    """On any thread, have napari load its compiled code for shapes. After an install, that takes 10 s."""
     napari.layers.Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
 
 
@@ -103,6 +123,7 @@ def join_tabs(panel: QWidget, follow: Callable[[bool], None]) -> None:
                 QTimer.singleShot(0, dock, dock.raise_)  # once the tabs are there
             dock.visibilityChanged.connect(follow)
 
+    rest()
     QTimer.singleShot(0, panel, join)  # napari docks it after it is made
 
 

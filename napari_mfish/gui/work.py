@@ -10,58 +10,29 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
+import napari
 from qtpy.QtCore import QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import (
     QApplication,
     QGridLayout,
-    QLabel,
     QProgressBar,
     QProgressDialog,
     QPushButton,
-    QSizePolicy,
     QWidget,
 )
 
 from napari_mfish.errors import InputError
+from napari_mfish.gui.controls import plain_label
+from napari_mfish.gui.docks import Closing
+from napari_mfish.gui.interpreter import tune_python
+from napari_mfish.gui.turns import GAP, Stages, give_way, resting, turn
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
-Stages = Iterator[Any]
-"""Work on the GUI thread that may pause between its parts, so that the window answers meanwhile."""
-PAUSE = True
-"""Yielded before a long part, such as adding a layer, which should have a turn to itself."""
 
-_REVEAL = 150  # ms
+_REDRAW = 200  # ms
 _AT_ONCE = 0.03  # seconds; what is over by then needs no dialog
 _SLICE = 0.025  # seconds of `Stages` between two turns of the event loop
-
-
-def run_through(stages: Stages) -> None:
-    for _ in stages:
-        pass
-
-
-def plain_label(text: str = "") -> QLabel:
-    """A wrapping label that never reads a user's text as markup."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    label.setWordWrap(True)
-    return label
-
-
-def warning_label() -> QLabel:
-    label = plain_label()
-    label.setStyleSheet("background: #ffd37a; color: black; padding: 3px; border-radius: 3px")
-    return label
-
-
-def elided_label() -> QLabel:
-    """One line, which is cut short rather than widen its dock."""
-    label = QLabel()
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    return label
 
 
 class _Log(QObject):
@@ -87,23 +58,28 @@ class Runner(QObject):
     _ended = Signal(object, object, object)
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+        super().__init__(parent, objectName="runner")
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._job: threading.Event | None = None  # set to cancel
         self._stages: Stages | None = None
-        self._next_slice = QTimer(self, singleShot=True, interval=1)
-        self._next_slice.timeout.connect(lambda: self._go_on(_SLICE))
+        self._next_slice = QTimer(self, singleShot=True, interval=GAP)
+        self._next_slice.timeout.connect(self._take_turn)
         self._advanced.connect(self._pass_on)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         QApplication.instance().aboutToQuit.connect(self.cancel)
 
     @property
     def busy(self) -> bool:
-        return self._job is not None or self._stages is not None
+        return self._job is not None or self.staging
+
+    @property
+    def staging(self) -> bool:
+        return self._stages is not None
 
     def run(self, work: Callable[[Progress], T], then: Callable[[T], Stages | None]) -> None:
         """Replace any running job by `work`, and hand its result to `then` on the GUI thread."""
         self.finish_stages()
+        tune_python()
         if self._job is not None:
             self._job.set()
         job = threading.Event()
@@ -125,14 +101,25 @@ class Runner(QObject):
             self._job.set()
             self._set_job(None)
 
+    def abandon(self) -> None:
+        self.cancel()
+        self._stages = None
+
     def in_stages(self, stages: Stages | None) -> None:
         self.finish_stages()
         self._stages = stages
-        self._go_on(_SLICE)
+        self._take_turn()
 
     def finish_stages(self) -> None:
         """For whatever cannot be done while a job's `then` is half-way."""
         self._go_on(math.inf)
+
+    def _take_turn(self) -> None:
+        if resting():
+            self._next_slice.start()
+        elif self._stages is not None:
+            with turn():
+                self._go_on(_SLICE)
 
     def _go_on(self, seconds: float) -> None:
         # While they run they are not `_stages`, so that what they call does not try to finish them.
@@ -163,6 +150,13 @@ class Runner(QObject):
                 self.failed.emit(str(error))
 
 
+def end_work_with(viewer: napari.Viewer, panel: QWidget) -> None:
+    """What the `panel` is doing when the `viewer` closes could only fail."""
+    closing = Closing(viewer, panel)
+    for runner in panel.findChildren(Runner):
+        closing.closed.connect(runner.abandon)
+
+
 class WorkStatus(QWidget):
     """A `Runner` with a progress bar, a Cancel button and a message."""
 
@@ -181,12 +175,11 @@ class WorkStatus(QWidget):
         layout.addWidget(self.bar, 0, 0)
         layout.addWidget(self.cancel_button, 0, 1)
         layout.addWidget(self.message, 1, 0, 1, 2)
-        # A job that is over at once should not make the panel jump.
-        self._reveal = QTimer(self, singleShot=True, interval=_REVEAL)
-        self._reveal.timeout.connect(self._show_bar)
-        self._step = ""
+        # A job that is over at once should not make the panel jump, nor be slowed by a repaint at each step.
+        self._redraw = QTimer(self, interval=_REDRAW)
+        self._redraw.timeout.connect(self._show_progress)
         runner.busy_changed.connect(self._restart)
-        runner.advanced.connect(self._show_progress)
+        runner.advanced.connect(self._note_progress)
         runner.failed.connect(self.say)
         _log().said.connect(self._hear)
         self._restart()
@@ -194,6 +187,10 @@ class WorkStatus(QWidget):
     @property
     def busy(self) -> bool:
         return self._runner.busy
+
+    @property
+    def staging(self) -> bool:
+        return self._runner.staging
 
     def cancel(self) -> None:
         if self.busy:
@@ -213,29 +210,23 @@ class WorkStatus(QWidget):
             self.say(str(error))
 
     def _hear(self, text: str) -> None:
-        if self._working:
-            self._notice = f" {text}"
-            self._show_progress(self.bar.value() / 100, self._step.partition("…")[0])
+        self._notice = f" {text}"
+
+    def _note_progress(self, share: float, step: str) -> None:
+        self._share, self._step = share, step
 
     def _restart(self, working: bool = False) -> None:
-        self._working, self._notice = working, ""
+        self._share, self._step, self._notice = 0, "Starting", ""
         for widget in (self.bar, self.cancel_button):
             widget.hide()
         self.say("")
-        self._show_progress(0, "Starting")
-        self._reveal.start()
+        (self._redraw.start if working else self._redraw.stop)()
 
-    def _show_bar(self) -> None:
-        if self._working:
-            for widget in (self.bar, self.cancel_button):
-                widget.show()
-            self.say(self._step)
-
-    def _show_progress(self, share: float, step: str) -> None:
-        self.bar.setValue(round(100 * share))
-        self._step = f"{step}…{self._notice}"
-        if not self.bar.isHidden():
-            self.say(self._step)
+    def _show_progress(self) -> None:
+        for widget in (self.bar, self.cancel_button):
+            widget.show()
+        self.bar.setValue(round(100 * self._share))
+        self.say(f"{self._step}…{self._notice}")
 
 
 def wait_for(work: Callable[[], T], text: str) -> T:
@@ -243,16 +234,22 @@ def wait_for(work: Callable[[], T], text: str) -> T:
 
     The window stays alive behind a dialog. napari shows the message of an error, or of a cancellation.
     """
+    if not QApplication.instance():
+        return work()
+    tune_python()
     pool = ThreadPoolExecutor(max_workers=1)
     future = pool.submit(work)
     pool.shutdown(wait=False)
-    if wait([future], timeout=_AT_ONCE if QApplication.instance() else None).done:
+    done = wait([future], timeout=_AT_ONCE).done
+    give_way()
+    if done:
         return future.result()
     dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     watch = QTimer(dialog, interval=20)
     watch.timeout.connect(lambda: future.done() and dialog.accept())
     watch.start()
     dialog.exec()
+    watch.timeout.disconnect()
     dialog.deleteLater()
     if not future.done():
         raise InputError("Cancelled.")

@@ -1,15 +1,15 @@
 """Gathering the cells of a case from images and result folders."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from napari_mfish.errors import InputError
-from napari_mfish.io.finding import RECORD, find_spreads, is_spread, spreads_under
+from napari_mfish.io.finding import RECORD, find_spreads, has_result, result_folder, results_under
 from napari_mfish.io.homes import home_of, successor_of
-from napari_mfish.io.results import Summary, has_result, read_result, read_summary
+from napari_mfish.io.results import Summary, read_result, read_summary
 from napari_mfish.karyotype.case import Case
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, silent
@@ -43,7 +43,7 @@ def list_cells(paths: Sequence[Path], progress: Progress = silent) -> tuple[list
     cells: dict[tuple[str, str], Listed] = {}
     messages: list[str] = []
     paths = [result_folder(path) or path for path in paths]
-    folders = sorted({successor_of(folder) for path in paths for folder in _results_under(path)})
+    folders = sorted({successor_of(folder) for path in paths for folder in results_under(path)})
     sources = find_spreads(path for path in paths if not has_result(path))
     items: list[Path | Source] = [*folders, *sources]
     for done, item in enumerate(items):
@@ -76,26 +76,6 @@ def case_of(cells: Iterable[Listed]) -> Case:
         frozenset(name for name, summary in usable.items() if summary.review.excluded),
         {name: summary.review.typed_iscn for name, summary in usable.items() if summary.review.typed_iscn},
     )
-
-
-def result_folder(path: Path) -> Path | None:
-    """Any file of a result folder stands for the folder."""
-    return path.parent if path.is_file() and has_result(path.parent) else None
-
-
-def holds_cells(path: Path) -> bool:
-    """Whether it is, or has in it, a spread or a result."""
-    results = _results_under(result_folder(path) or path)
-    return any(map(is_spread, spreads_under(path) if path.is_dir() else find_spreads([path]))) or any(results)
-
-
-def _results_under(path: Path) -> Iterator[Path]:
-    if has_result(path):
-        yield path.resolve()
-    elif path.is_dir():
-        for inner in path.glob("[!.]*/"):
-            if not (inner.is_symlink() and path.resolve().is_relative_to(inner.resolve())):
-                yield from _results_under(inner)
 
 
 def _from_folder(folder: Path) -> Listed:

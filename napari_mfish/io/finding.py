@@ -1,4 +1,4 @@
-"""Finding the spreads among files and folders."""
+"""Finding the spreads and results among files and folders."""
 
 import re
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ def find_spreads(paths: Iterable[Path]) -> list[Source]:
 
 def spreads_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Source]:
     folder = folder.resolve()
-    if folder in above or current(folder, RECORD).exists():
+    if folder in above or has_result(folder):
         return
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
@@ -54,6 +54,30 @@ def spreads_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterato
     for inner in entries:
         if inner.name != "__MACOSX" and inner.is_dir():
             yield from spreads_under(inner, above | {folder})
+
+
+def has_result(folder: Path) -> bool:
+    return current(folder, RECORD).is_file()
+
+
+def result_folder(path: Path) -> Path | None:
+    """Any file of a result folder stands for the folder."""
+    return path.parent if path.is_file() and has_result(path.parent) else None
+
+
+def holds_cells(path: Path) -> bool:
+    """Whether it is, or has in it, a spread or a result."""
+    results = results_under(result_folder(path) or path)
+    return any(map(is_spread, spreads_under(path) if path.is_dir() else find_spreads([path]))) or any(results)
+
+
+def results_under(path: Path) -> Iterator[Path]:
+    if has_result(path):
+        yield path.resolve()
+    elif path.is_dir():
+        for inner in path.glob("[!.]*/"):
+            if not (inner.is_symlink() and path.resolve().is_relative_to(inner.resolve())):
+                yield from results_under(inner)
 
 
 def is_spread(source: Source) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from napari_mfish.io.results import has_result, holds_work
+from napari_mfish.io.finding import has_result
+from napari_mfish.io.results import holds_work
 from napari_mfish.saving import replacing_file
 
 

@@ -10,17 +10,10 @@ from napari_mfish.io import homes
 from napari_mfish.io.answers import with_remembered_channels
 from napari_mfish.io.cases import Listed
 from napari_mfish.io.edits import EDITS, Edits, read_edits, write_edits
-from napari_mfish.io.finding import RECORD, truth_file
+from napari_mfish.io.finding import RECORD, has_result, truth_file
 from napari_mfish.io.folders import Folders
 from napari_mfish.io.images import read_labels, read_source
-from napari_mfish.io.results import (
-    Summary,
-    has_result,
-    holds_work,
-    read_result,
-    read_summary,
-    write_result,
-)
+from napari_mfish.io.results import Summary, holds_work, read_result, read_summary, write_result
 from napari_mfish.result import Result
 from napari_mfish.review.history import History
 from napari_mfish.saving import current

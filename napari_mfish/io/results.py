@@ -16,7 +16,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.io import record as records
 from napari_mfish.io.edits import EDITS
 from napari_mfish.io.exports import OF_A_CELL, write_exports
-from napari_mfish.io.finding import RECORD
+from napari_mfish.io.finding import RECORD, has_result
 from napari_mfish.io.images import read_source
 from napari_mfish.io.record import FORMAT_VERSION, Json
 from napari_mfish.karyotype.findings import Cell
@@ -186,10 +186,6 @@ def locate_source(folder: Path, record: Json) -> Source:
         else "is no longer there"
     )
     raise InputError(f"{folder}: its image {first} {state}. Open the images together with this folder.")
-
-
-def has_result(folder: Path) -> bool:
-    return current(folder, RECORD).is_file()
 
 
 def holds_work(folder: Path) -> bool:

@@ -6,12 +6,14 @@ from npe2 import PluginManifest
 from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
-from napari_mfish.gui import panels
+from napari_mfish.gui import entries
 from napari_mfish.gui.controls import ask_where_to_save
 
 
 def test_finding_a_panel_loads_nothing_slow_on_the_gui_thread():
-    script = "import sys, napari_mfish.gui.panels; print({'cv2', 'napari_mfish.analysis'} & set(sys.modules))"
+    script = (
+        "import sys, napari_mfish.gui.entries; print({'cv2', 'napari_mfish.analysis'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
@@ -25,9 +27,9 @@ def test_the_reader_works_where_there_is_no_qt(sample, save_planes, tmp_path):
 
 
 def test_only_panels_are_found(qapp):
-    assert panels.EmbryoPanel.__name__ == "EmbryoPanel"
+    assert entries.EmbryoPanel.__name__ == "EmbryoPanel"
     with pytest.raises(AttributeError):
-        panels.Missing  # noqa: B018
+        entries.Missing  # noqa: B018
 
 
 def test_the_menu_and_python_give_a_dock_one_name():

@@ -21,7 +21,8 @@ from napari_mfish.gui.controls import TextTable, button, column, main_button, sc
 from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
-from napari_mfish.gui.work import Stages, WorkStatus
+from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within
@@ -62,6 +63,7 @@ class ComparePanel(QWidget):
         self.session.turned.connect(self._forget)
         self.session.brought_forward.connect(self.dock.hide)
         self._show_tables()
+        end_work_with(self.session.viewer, self)
         join_tabs(self, self._follow_dock)
 
     def compare(self) -> None:

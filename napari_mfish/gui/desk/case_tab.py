@@ -8,10 +8,18 @@ from pathlib import Path
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QFileDialog, QHeaderView, QListView, QSplitter, QTableView, QVBoxLayout, QWidget
 
-from napari_mfish.gui.controls import ask_where_to_save, button, column, row, tipped
+from napari_mfish.gui.controls import (
+    ask_where_to_save,
+    button,
+    column,
+    plain_label,
+    row,
+    tipped,
+    warning_label,
+)
 from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
-from napari_mfish.gui.work import Runner, WorkStatus, plain_label, warning_label
+from napari_mfish.gui.work import Runner, WorkStatus
 from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
 from napari_mfish.io.folders import Folders

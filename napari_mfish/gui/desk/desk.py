@@ -11,7 +11,7 @@ from napari_mfish.gui.desk.spotlight import Spotlight
 from napari_mfish.gui.desk.tools import Tools
 from napari_mfish.gui.docks import BottomDock
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.result import Result
 
 

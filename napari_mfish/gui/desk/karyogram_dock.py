@@ -5,13 +5,13 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QPushButton, QVBoxLayout, QWidget
 
-from napari_mfish.gui.controls import ask_where_to_save, button, row, tipped
+from napari_mfish.gui.controls import ask_where_to_save, button, elided_label, row, tipped
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.karyogram_view import KaryogramView
 from napari_mfish.gui.desk.pictures import Pictures
 from napari_mfish.gui.desk.tools import Tool, Tools
 from napari_mfish.gui.spread.layer_data import Role
-from napari_mfish.gui.work import PAUSE, Stages, elided_label
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.io.exports import export_karyogram
 from napari_mfish.karyotype.tiles import STYLES
 from napari_mfish.review import classes

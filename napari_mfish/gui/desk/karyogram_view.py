@@ -20,7 +20,7 @@ from qtpy.QtWidgets import QMenu, QSizePolicy, QWidget
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.pictures import SCALE, Pictures
 from napari_mfish.gui.spread.session import Choice
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.karyogram import paper_and_ink
 from napari_mfish.karyotype.layout import MARKED, UNPLACED, Layout, Placed, Slot, arrange

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from qtpy.QtWidgets import QCheckBox, QLineEdit, QListWidget, QVBoxLayout, QWidget
 from superqt.utils import signals_blocked
 
-from napari_mfish.gui.controls import button, row, tipped
+from napari_mfish.gui.controls import button, elided_label, row, tipped
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.inspector import Inspector
 from napari_mfish.gui.desk.tools import Tool
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
-from napari_mfish.gui.work import elided_label
 from napari_mfish.review.changes import name_of
 
 

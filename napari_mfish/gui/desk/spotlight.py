@@ -9,7 +9,7 @@ from qtpy.QtCore import QObject
 
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.work import Stages, run_through
+from napari_mfish.gui.turns import Stages, run_through
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.result import Result
 from napari_mfish.spread.axis import Points

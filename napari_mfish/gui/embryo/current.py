@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,14 @@ from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import range_of
 from napari_mfish.errors import InputError
-from napari_mfish.gui.controls import button, pixmap, row
-from napari_mfish.gui.docks import held_still, prepare_layers
+from napari_mfish.gui.controls import button, pixmap, plain_label, row, warning_label
+from napari_mfish.gui.docks import held_still, prepare_shapes
 from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
-from napari_mfish.gui.work import PAUSE, Stages, WorkStatus, plain_label, warning_label
+from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.work import Runner, WorkStatus
 from napari_mfish.runtime import Progress
 
 _PREVIEW = (96, 240)
@@ -40,7 +42,6 @@ class Shown:
     model: Model
     embryo: Embryo
     reading: Reading | None
-    evidence: Evidence
 
 
 class CurrentEmbryo(QWidget):
@@ -53,7 +54,8 @@ class CurrentEmbryo(QWidget):
         self.layers = EmbryoLayers(viewer, self._set_outline)
         self.shown: Shown | None = None
         self._name = ""
-        self.status = WorkStatus()
+        self.status, self.evidence_runner = WorkStatus(), Runner(self)
+        self._evidence: Evidence = {}
         self.picture = QLabel()
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.picture.setFixedHeight(_PREVIEW[0])
@@ -130,17 +132,18 @@ class CurrentEmbryo(QWidget):
     ) -> None:
         """`source` gives the layer and the name of an image that is not on show yet."""
         self.status.finish_stages()
+        self.evidence_runner.cancel()
         model = self._model()
 
         def work(progress: Progress) -> Shown:
-            prepare_layers()
+            progress(0, "Getting ready to draw outlines")
+            prepare_shapes()
+            progress(0, "Annotating")
             image, frame = load()
             known = self._corrections.of(image)
             embryo = align(frame, outline=np.array(known.outline) if known.outline else None, flip=known.flip)
             (reading,) = annotate([embryo], model)
-            return Shown(
-                image, frame, model, embryo, reading, evidence(embryo, model, progress) if reading else {}
-            )
+            return Shown(image, frame, model, embryo, reading)
 
         def show(shown: Shown) -> Stages:
             with held_still(self._viewer):
@@ -155,8 +158,10 @@ class CurrentEmbryo(QWidget):
                     self.layers.zoom()
                     yield
             yield PAUSE
-            self.shown = shown
+            self.shown, self._evidence = shown, {}
             self._refresh()
+            if shown.reading:  # it takes far longer than the answer, which need not wait for it
+                self.evidence_runner.run(partial(evidence, shown.embryo, model), self._take_evidence)
 
         if source:  # the last image's answer must not stand beside another image, or take its corrections
             self.shown = None
@@ -179,13 +184,17 @@ class CurrentEmbryo(QWidget):
         if shown:
             self.changed.emit(entry, shown.model)
 
+    def _take_evidence(self, maps: Evidence) -> None:
+        self._evidence = maps
+        self._show_evidence()
+
     def _show_evidence(self) -> None:
         entry, term = self.entry, self.terms.selected or ""
         if not (self.shown and entry and entry.annotation):
             self.picture.setText("" if entry else "Open an embryo image, then press Annotate.")
             self.layers.show_evidence(None)
             return
-        coarse = self.shown.evidence.get((entry.annotation.stage_range, term))
+        coarse = self._evidence.get((entry.annotation.stage_range, term))
         heat = None if coarse is None else enlarged(coarse)
         picture = in_colour(resized(self.shown.embryo.picture, PICTURE))
         if heat is not None:

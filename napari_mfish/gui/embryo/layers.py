@@ -16,7 +16,7 @@ from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
 from napari_mfish.gui.docks import add_layer, fit_view
 from napari_mfish.gui.embryo.controls import in_colour
-from napari_mfish.gui.work import PAUSE, Stages
+from napari_mfish.gui.turns import PAUSE, Stages
 
 ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
 EVIDENCE_COLOUR = (1.0, 0.45, 0.0)

@@ -10,10 +10,10 @@ from napari_mfish.embryo import training
 from napari_mfish.embryo.examples import Example, TrainingSet, load_training_set, write_examples
 from napari_mfish.embryo.features import FEATURE_SETS
 from napari_mfish.embryo.model import SUFFIX, Model, load_model, save_model
-from napari_mfish.gui.controls import ask_where_to_save, button, narrow, row
+from napari_mfish.gui.controls import ask_where_to_save, button, narrow, plain_label, row
 from napari_mfish.gui.embryo.controls import TABLES
 from napari_mfish.gui.embryo.table import first_of
-from napari_mfish.gui.work import WorkStatus, plain_label
+from napari_mfish.gui.work import WorkStatus
 from napari_mfish.runtime import Progress, within
 
 _MODELS = f"Embryo models (*{SUFFIX});;All files (*)"

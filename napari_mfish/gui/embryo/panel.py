@@ -18,7 +18,8 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
-from napari_mfish.gui.work import PAUSE, Stages, WorkStatus
+from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.runtime import Progress
 
 
@@ -63,6 +64,7 @@ class EmbryoPanel(QWidget):
         with self.status.reporting():
             self.corrections.load()
         self.setMinimumHeight(60)  # or the window would grow, in the moment before the docks are tabbed
+        end_work_with(viewer, self)
         join_tabs(self, self._follow_dock)
 
     def sizeHint(self) -> QSize:

@@ -8,13 +8,8 @@ from napari_mfish.samples.embryo import real_embryo_files, simulate_micrograph
 
 
 def simulated_embryo() -> list[LayerData]:
-    return [
-        (
-            wait_for(simulate_micrograph, "Simulating an embryo…"),
-            {"name": "simulated embryo", "rgb": True},
-            "image",
-        )
-    ]
+    picture = wait_for(simulate_micrograph, "Simulating an embryo…")
+    return paced([(picture, {"name": "simulated embryo", "rgb": True}, "image")])
 
 
 def real_embryos() -> list[LayerData]:

@@ -5,10 +5,9 @@ from typing import Any
 from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from napari_mfish.comparison.scores import correct_ratio
-from napari_mfish.gui.controls import button, row, tipped
+from napari_mfish.gui.controls import button, plain_label, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
-from napari_mfish.gui.work import plain_label
 from napari_mfish.settings import DEFAULTS, MIXTURE, SOLVERS, solver_title
 from napari_mfish.sparse.solvers import CODERS
 

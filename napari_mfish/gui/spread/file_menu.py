@@ -5,7 +5,7 @@ from typing import Any
 
 from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.io.cases import holds_cells
+from napari_mfish.io.finding import holds_cells
 
 
 def take_spreads_first(session: Session) -> None:

@@ -10,7 +10,7 @@ from napari_mfish.gui.docks import add_layer, remove_layers, reveal
 from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.gui.spread.layer_data import KEY, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
-from napari_mfish.gui.work import PAUSE, Stages
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.spread import Spread

@@ -1,10 +1,11 @@
 """The step that decides which pixels are chromosome."""
 
 from napari_mfish.gui.controls import button, row
+from napari_mfish.gui.docks import prepare_shapes
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.spread.mask import Mask
 
 
@@ -33,9 +34,10 @@ class MaskStep(Step):
 
     def _draw_region(self) -> None:
         if workspace := self.host.need_workspace():
-            self.host.status.in_stages(self._start_lasso(workspace))
+            self.host.status.run(lambda _: prepare_shapes(), lambda _: self._start_lasso(workspace))
 
     def _start_lasso(self, workspace: Workspace) -> Stages:
+        yield PAUSE
         layer = workspace.region_layer()
         yield
         workspace.bring_forward(layer)

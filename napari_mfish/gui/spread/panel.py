@@ -10,7 +10,7 @@ from superqt import QCollapsible
 
 from napari_mfish.analysis import analyse
 from napari_mfish.errors import UnclearChannels
-from napari_mfish.gui.controls import collapsible, column, main_button, scrolling
+from napari_mfish.gui.controls import collapsible, column, main_button, scrolling, warning_label
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
@@ -27,7 +27,8 @@ from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.summary import Summary
 from napari_mfish.gui.spread.training_step import TrainingStep
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import Stages, WorkStatus, warning_label
+from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.review.learning import taught_training
@@ -77,6 +78,7 @@ class SpreadPanel(QWidget):
         take_spreads_first(self.session)
         self._warn_unsaved("")
         self._say_what_to_do()
+        end_work_with(self.viewer, self)
         join_tabs(self, self.desk.show_dock)
 
     @property

@@ -3,10 +3,10 @@
 from qtpy.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 from superqt.utils import signals_blocked
 
-from napari_mfish.gui.controls import button, row
+from napari_mfish.gui.controls import button, plain_label, row
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import plain_label, run_through
+from napari_mfish.gui.turns import run_through
 
 
 class PlanesStep(Step):

@@ -5,10 +5,9 @@ from functools import partial
 from napari.utils.notifications import show_info
 
 from napari_mfish.gui.arrivals import paced
-from napari_mfish.gui.docks import prepare_layers
 from napari_mfish.gui.layer_tuples import LayerData
+from napari_mfish.gui.spread.file_layers import layers_of
 from napari_mfish.gui.spread.layer_data import spread_layers
-from napari_mfish.gui.spread.reader import layers_of
 from napari_mfish.gui.work import wait_for
 from napari_mfish.samples.adir import NOTICE, fetch_adir
 from napari_mfish.samples.spread import built_in_sample
@@ -16,7 +15,6 @@ from napari_mfish.samples.spread import built_in_sample
 
 def simulated_spread() -> list[LayerData]:
     def simulate() -> list[LayerData]:
-        prepare_layers()
         sample = built_in_sample()
         return spread_layers(sample.spread, sample.truth)
 

@@ -14,13 +14,14 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.gui.arrivals import are_arriving
-from napari_mfish.gui.docks import held_still, prepare_layers, remove_layers
+from napari_mfish.gui.docks import held_still, prepare_shapes, remove_layers
 from napari_mfish.gui.spread.autosave import Autosave
 from napari_mfish.gui.spread.filling import fill_cell, fill_result
 from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
 from napari_mfish.gui.spread.watch import Watch
 from napari_mfish.gui.spread.workspace import Workspace, tag_of
-from napari_mfish.gui.work import PAUSE, Stages, WorkStatus, run_through
+from napari_mfish.gui.turns import PAUSE, Stages, run_through, turn
+from napari_mfish.gui.work import WorkStatus
 from napari_mfish.io.cases import Listed, list_cells
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.karyotype.chromosome import Chromosome, Places
@@ -71,7 +72,7 @@ class Session(QObject):
         self._recent: deque[OpenCell] = deque()
         self.preparations: list[Callable[[Result], Stages]] = []  # what views do before they are told
         self._watch = Watch(self, viewer, self.undo, self.redo)
-        self._watch.due.connect(self._look_at_layers)
+        self._watch.due.connect(self._look_when_free)
         # The confidence layer is mostly hidden, so it follows a correction once that has been drawn.
         self._once_drawn = QTimer(self, singleShot=True, interval=_DRAWN)
         self._once_drawn.timeout.connect(lambda: self.workspace and self.workspace.show_confidence())
@@ -103,7 +104,6 @@ class Session(QObject):
         said = list(messages)
 
         def load(_: object) -> OpenCell | None:
-            prepare_layers()
             for candidate in (cell, *otherwise):
                 try:
                     candidate.load()
@@ -115,17 +115,19 @@ class Session(QObject):
                 else:
                     if candidate.result:
                         rehearse(candidate.result)
+                    if candidate.edits.region:
+                        prepare_shapes()
                     return candidate
             return None
 
-        def turn(loaded: OpenCell | None) -> Stages:
+        def arrive(loaded: OpenCell | None) -> Stages:
             if loaded:
                 yield from self._turn_to(loaded)
             self.listed.emit()
             self.status.say("\n".join(said))
 
         self._asked = cell
-        self.status.run(load, turn)
+        self.status.run(load, arrive)
 
     def use_spread(self, cell: OpenCell, spread: Spread) -> None:
         """The `cell`'s images, read again with other names for their channels."""
@@ -179,11 +181,12 @@ class Session(QObject):
 
     def commit(self, cell: OpenCell) -> None:
         """Save and show a change to `cell`."""
-        self.status.finish_stages()
-        self.autosave.save(cell)
-        if cell is self.cell:
-            self._show_result()
-        self.listed.emit()
+        with turn():
+            self.status.finish_stages()
+            self.autosave.save(cell)
+            if cell is self.cell:
+                self._show_result()
+            self.listed.emit()
 
     def keep_edits(self) -> None:
         """Save the mask, the training pixels, the region and the nudges as the layers have them."""
@@ -196,6 +199,10 @@ class Session(QObject):
         """Take in what was done to the layers: strokes, edits, and spreads that were dropped or removed."""
         self._look_at_layers()
         self.status.finish_stages()
+
+    def _look_when_free(self) -> None:
+        """Looking finishes the layers that are being filled, which would make one long stall of it."""
+        (self._watch.look_soon if self.status.staging else self._look_at_layers)()
 
     def _look_at_layers(self) -> None:
         if are_arriving():

@@ -4,8 +4,8 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QTextOption
 from qtpy.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
+from napari_mfish.gui.controls import warning_label
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.work import warning_label
 
 _MOST_LINES = 4
 

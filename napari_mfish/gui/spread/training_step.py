@@ -9,7 +9,7 @@ from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.settings import DEFAULTS
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.training import Labels, draw_training

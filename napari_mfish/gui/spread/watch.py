@@ -8,6 +8,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.workspace import EDITABLE, tag_of
+from napari_mfish.gui.turns import GAP
 
 
 class Watch(QObject):
@@ -21,7 +22,7 @@ class Watch(QObject):
         super().__init__(parent)
         self._viewer, self._undo, self._redo = viewer, undo, redo
         self._strokes = self._edits = self._away = False
-        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon = QTimer(self, singleShot=True, interval=GAP)
         self._soon.timeout.connect(self.due)
         viewer.layers.events.inserted.connect(self._follow_layers)
         viewer.layers.events.removed.connect(self._follow_layers)

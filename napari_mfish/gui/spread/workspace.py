@@ -18,7 +18,7 @@ from napari_mfish.gui.spread.layer_data import (
     label_colours,
     units_of,
 )
-from napari_mfish.gui.work import PAUSE, Stages, run_through
+from napari_mfish.gui.turns import PAUSE, Stages, run_through
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass

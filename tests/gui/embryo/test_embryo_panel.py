@@ -26,7 +26,8 @@ class Driver:
         self.current = self.panel.current
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not (self.panel.status.busy or self.current.status.busy), timeout=60_000)
+        workers = self.panel.status, self.current.status, self.current.evidence_runner
+        self.qtbot.waitUntil(lambda: not any(worker.busy for worker in workers), timeout=60_000)
 
     def click(self, widget, **where):
         self.qtbot.mouseClick(widget, LEFT, **where)

@@ -1,0 +1,70 @@
+"""Keeps Python itself from stalling the window. All of it is undone when the window closes."""
+
+import gc
+import sys
+from typing import Any
+
+import napari
+from qtpy.QtCore import QTimer
+
+from napari_mfish.gui.docks import Closing, canvas_of
+from napari_mfish.gui.turns import resting, turn
+
+_LOOK_EVERY = 100  # ms
+_MANY_MODULES = 30
+_BARE_LAYER, _MOST_HELD = 4 * 2**20, 512 * 2**20  # bytes
+_USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0002  # seconds
+
+
+def tune_python() -> None:
+    """For as long as the current viewer is open."""
+    if (viewer := napari.current_viewer()) is not None and not canvas_of(viewer).findChild(_Tuning):
+        _Tuning(viewer)
+
+
+class _Tuning(QTimer):
+    """A full collection of garbage takes 0.2 s and more, unless the modules and layers are frozen."""
+
+    def __init__(self, viewer: napari.Viewer) -> None:
+        super().__init__(canvas_of(viewer), interval=_LOOK_EVERY)
+        self._modules, self._new_layers, self._held = 0, False, 0
+        viewer.layers.events.inserted.connect(self._note_added)
+        viewer.layers.events.removed.connect(self._note_removed)
+        Closing(viewer, self).closed.connect(self._end)
+        self.destroyed.connect(_undo)
+        self.timeout.connect(self._look)
+        self.start()
+        self._freeze()
+
+    def _end(self) -> None:
+        self.stop()
+        _undo()
+
+    def _note_added(self, _: object) -> None:
+        self._new_layers = True
+
+    def _note_removed(self, event: Any) -> None:
+        """A frozen layer keeps its memory until all is thawed."""
+        size = getattr(event.value.data, "nbytes", _MOST_HELD * event.value.multiscale)
+        self._held += _BARE_LAYER + size
+
+    def _look(self) -> None:
+        thaw = self._held >= _MOST_HELD
+        if not resting() and (thaw or self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES):
+            with turn():
+                if thaw:
+                    gc.unfreeze()
+                    self._held = 0
+                gc.collect()
+                self._freeze()
+
+    def _freeze(self) -> None:
+        self._modules, self._new_layers = len(sys.modules), False
+        gc.freeze()
+        # Each call from Qt into Python waits this long for a worker, and one redraw makes hundreds.
+        sys.setswitchinterval(_QUICK_SWITCH)
+
+
+def _undo() -> None:
+    gc.unfreeze()
+    sys.setswitchinterval(_USUAL_SWITCH)

@@ -1,0 +1,87 @@
+"""Long work on the GUI thread takes turns with the user's input, and with the repaint that it causes."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+from weakref import WeakSet
+
+from qtpy.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from qtpy.QtWidgets import QApplication, QMainWindow
+
+Stages = Iterator[Any]
+"""Work on the GUI thread that may pause between its parts, so that the window answers meanwhile."""
+PAUSE = True
+"""Yielded before a long part, such as adding a layer, which should have a turn to itself."""
+GAP = 1  # ms, which is enough for the event loop to hand out all input that waits
+
+
+def run_through(stages: Stages) -> None:
+    for _ in stages:
+        pass
+
+
+class _Rest(QTimer):
+    """Runs for a moment after a turn. Qt would repaint before it looks at the input, so that waits too."""
+
+    def __init__(self) -> None:
+        super().__init__(singleShot=True, interval=GAP, timerType=Qt.TimerType.PreciseTimer)
+        self._watched: WeakSet[QObject] = WeakSet()
+        self._unpainted: WeakSet[QObject] = WeakSet()
+        self.timeout.connect(self._end)
+
+    def begin(self) -> None:
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, QMainWindow):
+                self._watched.add(window)
+                window.installEventFilter(self)
+        self.start()
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if held := event.type() == QEvent.Type.UpdateRequest:
+            self._unpainted.add(window)
+        return held
+
+    def _end(self) -> None:
+        watched, unpainted = self._watched, self._unpainted
+        self._watched, self._unpainted = WeakSet(), WeakSet()
+        for window in watched:
+            with suppress(RuntimeError):  # it has been closed
+                window.removeEventFilter(self)
+                if window in unpainted:
+                    with turn():
+                        QApplication.sendEvent(window, QEvent(QEvent.Type.UpdateRequest))
+
+
+_rest = cache(_Rest)
+
+
+def rest() -> None:
+    """After long work."""
+    _rest().begin()
+
+
+def resting() -> bool:
+    """Whether it is too soon for another turn."""
+    return _rest().isActive()
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """Nothing else that is long, not even collecting garbage, is done in one stall with this block."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+        rest()
+
+
+def give_way() -> None:
+    """For long work that cannot return to the event loop. Clicks wait, as they could undermine it."""
+    rest()
+    while resting():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)

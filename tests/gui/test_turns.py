@@ -1,0 +1,73 @@
+import gc
+import sys
+import time
+import weakref
+
+import numpy as np
+import pytest
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QMainWindow, QWidget
+
+from napari_mfish.gui import interpreter
+from napari_mfish.gui.turns import PAUSE
+from napari_mfish.gui.work import Runner
+
+
+def test_waiting_events_come_between_a_stage_and_the_repaint_that_it_causes(qtbot):
+    order = []
+
+    class Painted(QWidget):
+        def paintEvent(self, _):
+            order.append("paint")
+
+    qtbot.addWidget(window := QMainWindow())
+    window.setCentralWidget(content := Painted())
+    with qtbot.waitExposed(window):
+        window.show()
+    qtbot.wait(50)
+    waiting = QTimer(window, singleShot=True, interval=1)
+    waiting.timeout.connect(lambda: order.append("event"))
+
+    def stages():
+        for _ in range(3):
+            yield PAUSE
+            order.append("stage")
+            content.update()
+            waiting.start()
+            time.sleep(0.01)
+
+    order.clear()
+    Runner(window).in_stages(stages())
+    qtbot.waitUntil(lambda: len(order) == 9)
+    assert order == ["stage", "event", "paint"] * 3
+
+
+def test_python_is_as_it_was_once_the_viewer_is_closed(make_napari_viewer):
+    usual = sys.getswitchinterval()
+    viewer = make_napari_viewer()
+    viewer.open_sample("napari-mfish", "embryo")
+    assert gc.isenabled()
+    assert gc.get_freeze_count() > 0
+    assert sys.getswitchinterval() < usual
+    viewer.close()
+    assert (gc.get_freeze_count(), sys.getswitchinterval()) == (0, usual)
+
+
+def test_a_large_layer_that_is_removed_gives_back_its_memory(make_napari_viewer, qtbot, monkeypatch):
+    monkeypatch.setattr(interpreter, "_MOST_HELD", 20_000_000)
+    viewer = make_napari_viewer()
+    data = weakref.ref(viewer.add_image(np.zeros((2000, 2000))).data)
+    interpreter.tune_python()
+    viewer.layers.pop()
+    qtbot.waitUntil(lambda: data() is None)
+
+
+@pytest.mark.parametrize("layers", [7, 8, 10])
+def test_closing_the_viewer_half_way_through_a_result_raises_nothing(bench, qtbot, layers):
+    bench.viewer.open_sample("napari-mfish", "spread")
+    bench.settle()
+    bench.panel.analyse()
+    qtbot.waitUntil(lambda: bench.panel.status.staging and len(bench.viewer.layers) >= layers, timeout=60_000)
+    bench.viewer.close()
+    assert not bench.panel.status.busy
+    qtbot.wait(100)

@@ -2,11 +2,18 @@
 
 import sys
 from functools import partial
+from typing import Any
 
 import napari
 import numpy as np
 
 from benchmarks.speed.window import gesture
+
+
+def _trace_again(session: Any) -> None:
+    from napari_mfish.review.outlines import trace
+
+    session.correct(lambda result: trace(result, result.chromosomes[0].axis))
 
 
 def main() -> None:
@@ -19,6 +26,7 @@ def main() -> None:
         "open a spread": partial(viewer.open, sys.argv[1], plugin="napari-mfish"),
         "open the panel": dock,
         "Analyse": lambda: dock()[1].analyse(),
+        "a correction": lambda: _trace_again(dock()[1].session),
     }.items():
         print(title, *gesture(action), sep="\t")
     viewer.close()

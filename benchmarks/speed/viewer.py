@@ -28,10 +28,11 @@ def measure(inputs: Inputs, table: Table) -> None:
         tell(title, *map(gesture, actions))
 
     command = [sys.executable, "-m", "benchmarks.speed.first_use", inputs.real[0]]
-    installed = os.environ | {"NUMBA_CACHE_DIR": str(inputs.fresh())}
-    for start in ("after an install", "at the next start"):
-        nothing_saved = {"NAPARI_MFISH_RESULTS": str(inputs.fresh())}
-        for line in subprocess.check_output(command, env=installed | nothing_saved, text=True).splitlines():
+    installed = os.environ | {
+        name: str(inputs.fresh()) for name in ("NUMBA_CACHE_DIR", "NAPARI_MFISH_RESULTS")
+    }
+    for start in ("after an install", "next start, with a result"):
+        for line in subprocess.check_output(command, env=installed, text=True).splitlines():
             title, taken, stall = line.split("\t")
             tell(f"{title}, {start}", (float(taken), float(stall)))
 

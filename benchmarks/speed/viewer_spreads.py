@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication
 
 from benchmarks.speed.inputs import Inputs
@@ -46,10 +47,14 @@ def _review(row: Row, inputs: Inputs, panel: Any) -> None:
     row("analyse the rest", panel.case.analyse_rest)
     row("zoom", *[lambda: setattr(camera, "zoom", 1.5 * camera.zoom)] * 2)
     row("a correction", *_corrections(panel))
-    row("learn from the corrections", panel.learn)
+    row("Analyse, keeping the corrections", panel.analyse)
     row("another look", *[partial(_next_look, desk.karyogram)] * 3)
     row("another tab", *(partial(panel.tabs.setCurrentIndex, place) for place in (1, 2, 0)))
     row("next cell", *[partial(session.step, 1)] * 2)
+    row(
+        "two cells back, in haste",
+        lambda: (session.step(-1), QTimer.singleShot(100, partial(session.step, -1))),
+    )
     row("export the karyogram", partial(desk.karyogram.export, inputs.fresh().with_suffix(".png")))
     row("save the case elsewhere", partial(panel.case.save, inputs.fresh()))
     row("report", partial(panel.case.report, inputs.fresh().with_suffix(".pdf")))
@@ -74,7 +79,7 @@ def _compare(row: Row, inputs: Inputs, compare: Any) -> None:
     row("six solvers side by side", compare.compare)
     point = tuple(np.argwhere(compare.judging.judged & compare.judging.outputs[0].steps.mask)[0].tolist())
     row("explain a pixel", partial(compare.pixel.explain, point))
-    row("another solver", partial(compare.solvers.selectRow, 2))
+    row("another solver", lambda: compare.solvers.selectRow(compare.solvers.currentRow() + 2))
     row("a study of three cells", partial(compare.study.run, inputs.fresh()))
     row("use a solver's output", compare.use)
 

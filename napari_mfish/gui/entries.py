@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from napari_mfish.gui.docks import prepare_layers
-from napari_mfish.gui.work import wait_for
+from napari_mfish.gui.runner import wait_for
 
 _HOMES = {
     "SpreadPanel": "spread.panel",

@@ -1,25 +1,37 @@
 """Long work on the GUI thread takes turns with the user's input, and with the repaint that it causes."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 from qtpy.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from qtpy.QtWidgets import QApplication, QMainWindow
 
+T = TypeVar("T")
 Stages = Iterator[Any]
 """Work on the GUI thread that may pause between its parts, so that the window answers meanwhile."""
 PAUSE = True
 """Yielded before a long part, such as adding a layer, which should have a turn to itself."""
 GAP = 1  # ms, which is enough for the event loop to hand out all input that waits
+_POLL = 0.005  # seconds
 
 
 def run_through(stages: Stages) -> None:
     for _ in stages:
         pass
+
+
+def meanwhile(work: Callable[[], T]) -> Generator[Any, None, T]:
+    """A stage that is done on another thread."""
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        future = pool.submit(work)
+        while not wait([future], timeout=_POLL).done:
+            yield PAUSE
+    return future.result()
 
 
 class _Rest(QTimer):

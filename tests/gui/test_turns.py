@@ -8,9 +8,10 @@ import pytest
 from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QMainWindow, QWidget
 
+from napari_mfish.errors import InputError
 from napari_mfish.gui import interpreter
+from napari_mfish.gui.runner import Runner
 from napari_mfish.gui.turns import PAUSE
-from napari_mfish.gui.work import Runner
 
 
 def test_waiting_events_come_between_a_stage_and_the_repaint_that_it_causes(qtbot):
@@ -71,3 +72,27 @@ def test_closing_the_viewer_half_way_through_a_result_raises_nothing(bench, qtbo
     bench.viewer.close()
     assert not bench.panel.status.busy
     qtbot.wait(100)
+
+
+def test_analyse_pressed_while_a_spread_arrives_waits_for_it(bench):
+    bench.viewer.open_sample("napari-mfish", "spread")
+    bench.panel.analyse()
+    bench.settle()
+    assert bench.iscn == "46,XY,t(9;22)"
+
+
+def test_stages_run_in_order_and_one_that_fails_stops_no_other(qtbot):
+    qtbot.addWidget(owner := QWidget())
+    runner, done = Runner(owner), []
+    runner.failed.connect(done.append)
+
+    def failing():
+        yield PAUSE
+        raise InputError("failed")
+
+    runner.in_stages(failing())
+    runner.when_free(lambda: done.append("after"))
+    assert not done
+    runner.run(lambda _: "job", done.append)
+    qtbot.waitUntil(lambda: not runner.busy)
+    assert done == ["failed", "after", "job"]

@@ -19,10 +19,11 @@ from napari_mfish.gui.compare.pixel_tab import PixelTab
 from napari_mfish.gui.compare.study_tab import StudyTab
 from napari_mfish.gui.controls import TextTable, button, column, main_button, scrolling, tipped
 from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
+from napari_mfish.gui.runner import end_work_with
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import Stages
-from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within

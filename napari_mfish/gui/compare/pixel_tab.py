@@ -5,7 +5,7 @@ from qtpy.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from napari_mfish.comparison.trial import Account, Output, account_for
 from napari_mfish.gui.controls import pixmap, plain_label
-from napari_mfish.gui.work import Runner
+from napari_mfish.gui.runner import Runner
 from napari_mfish.spread.genome import class_names
 from napari_mfish.spread.palette import Picture
 

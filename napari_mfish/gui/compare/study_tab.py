@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QCheckBox, QFileDialog, QLabel, QVBoxLayout, QWidget
 from napari_mfish.comparison.study import Study
 from napari_mfish.gui.controls import button, row, tipped
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.runtime import Progress
 
 _ABOUT = "Runs the ticked solvers on every open cell that has a truth beside it or has been reviewed."

@@ -19,7 +19,8 @@ from napari_mfish.gui.controls import (
 )
 from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
-from napari_mfish.gui.work import Runner, WorkStatus
+from napari_mfish.gui.runner import Runner
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
 from napari_mfish.io.folders import Folders

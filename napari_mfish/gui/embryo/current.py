@@ -28,8 +28,9 @@ from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
+from napari_mfish.gui.runner import Runner
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import PAUSE, Stages
-from napari_mfish.gui.work import Runner, WorkStatus
 from napari_mfish.runtime import Progress
 
 _PREVIEW = (96, 240)
@@ -131,8 +132,6 @@ class CurrentEmbryo(QWidget):
         source: Callable[[Shown], tuple[Any, str]] | None = None,
     ) -> None:
         """`source` gives the layer and the name of an image that is not on show yet."""
-        self.status.finish_stages()
-        self.evidence_runner.cancel()
         model = self._model()
 
         def work(progress: Progress) -> Shown:
@@ -163,10 +162,14 @@ class CurrentEmbryo(QWidget):
             if shown.reading:  # it takes far longer than the answer, which need not wait for it
                 self.evidence_runner.run(partial(evidence, shown.embryo, model), self._take_evidence)
 
-        if source:  # the last image's answer must not stand beside another image, or take its corrections
-            self.shown = None
-            self._refresh()
-        self.status.run(work, show)
+        def start() -> None:
+            self.evidence_runner.cancel()
+            if source:  # the last image's answer must not stand beside another image, or take its corrections
+                self.shown = None
+                self._refresh()
+            self.status.run(work, show)
+
+        self.status.when_free(start)
 
     def _refresh(self) -> None:
         entry, shown = self.entry, self.shown

@@ -13,7 +13,7 @@ from napari_mfish.embryo.model import SUFFIX, Model, load_model, save_model
 from napari_mfish.gui.controls import ask_where_to_save, button, narrow, plain_label, row
 from napari_mfish.gui.embryo.controls import TABLES
 from napari_mfish.gui.embryo.table import first_of
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.runtime import Progress, within
 
 _MODELS = f"Embryo models (*{SUFFIX});;All files (*)"

@@ -18,8 +18,9 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
+from napari_mfish.gui.runner import end_work_with
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import PAUSE, Stages
-from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.runtime import Progress
 
 

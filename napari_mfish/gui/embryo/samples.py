@@ -3,7 +3,7 @@
 from napari_mfish.embryo.images import read_image
 from napari_mfish.gui.arrivals import paced
 from napari_mfish.gui.layer_tuples import LayerData
-from napari_mfish.gui.work import wait_for
+from napari_mfish.gui.runner import wait_for
 from napari_mfish.samples.embryo import real_embryo_files, simulate_micrograph
 
 

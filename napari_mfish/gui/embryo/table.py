@@ -18,7 +18,7 @@ from napari_mfish.embryo.stages import RANGES
 from napari_mfish.gui.controls import ask_where_to_save, button, pixmap, row
 from napari_mfish.gui.embryo.controls import CAUTION_COLOUR, TABLES, in_colour, plain_tip
 from napari_mfish.gui.embryo.staging import percent
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
 
 _COMMONEST = 5  # terms that get a column of their own, as in the paper's table 3
 _ALL, _DOUBTFUL = "All images", "Images with a note or doubt"

@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QComboBox, QDialog, QGridLayout, QLabel, QVBoxLayout,
 
 from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, pixmap, plain_label, row, tipped
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.io.answers import remember_channels
 from napari_mfish.io.images import read_channels, read_source
 from napari_mfish.spread.counterstain import evident_dapi

@@ -10,7 +10,7 @@ from napari_mfish.gui.docks import add_layer, remove_layers, reveal
 from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.gui.spread.layer_data import KEY, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
-from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.turns import PAUSE, Stages, meanwhile
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.spread import Spread
@@ -70,8 +70,7 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
                 workspace.put(role, image)
                 yield
         yield from workspace.adding_image(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
-        _ = result.confidence  # on a large frame, working it out fills a turn
-        yield
+        yield from meanwhile(lambda: (result.confidence, result.labels))
         workspace.show_confidence()
         yield
     yield from workspace.adding(Role.LABELS)

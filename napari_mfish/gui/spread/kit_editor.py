@@ -22,7 +22,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.spread.genome import genome
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.kit import MOST_CLASSES, Kit, usual_levels

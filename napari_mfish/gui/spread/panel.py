@@ -1,6 +1,7 @@
 """The M-FISH dock: Analyse, the karyotype, and under them the review, the case and the steps."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.review_tab import ReviewTab
 from napari_mfish.gui.docks import join_tabs, unwrapped
+from napari_mfish.gui.runner import end_work_with
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.channels import ChannelDialog
 from napari_mfish.gui.spread.classify_step import ClassifyStep
@@ -27,8 +29,8 @@ from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.summary import Summary
 from napari_mfish.gui.spread.training_step import TrainingStep
 from napari_mfish.gui.spread.workspace import Workspace
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import Stages
-from napari_mfish.gui.work import WorkStatus, end_work_with
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.review.learning import taught_training
@@ -100,7 +102,7 @@ class SpreadPanel(QWidget):
         self.session.open(paths)
 
     def analyse(self) -> None:
-        self._run(analyse, self._show_analysis)
+        self.session.when_caught_up(partial(self._run, analyse, self._show_analysis))
 
     def classify(self) -> None:
         if workspace := self.need_workspace():

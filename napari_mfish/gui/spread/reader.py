@@ -38,7 +38,7 @@ def _read(path: str | list[str]) -> list[Any]:
     # These need Qt, which a napari without a window may lack.
     from napari_mfish.gui.arrivals import paced
     from napari_mfish.gui.docks import prepare_layers
-    from napari_mfish.gui.work import wait_for
+    from napari_mfish.gui.runner import wait_for
 
     def read() -> list[list[LayerData]]:
         prepare_layers()

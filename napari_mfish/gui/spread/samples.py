@@ -6,9 +6,9 @@ from napari.utils.notifications import show_info
 
 from napari_mfish.gui.arrivals import paced
 from napari_mfish.gui.layer_tuples import LayerData
+from napari_mfish.gui.runner import wait_for
 from napari_mfish.gui.spread.file_layers import layers_of
 from napari_mfish.gui.spread.layer_data import spread_layers
-from napari_mfish.gui.work import wait_for
 from napari_mfish.samples.adir import NOTICE, fetch_adir
 from napari_mfish.samples.spread import built_in_sample
 

@@ -20,8 +20,8 @@ from napari_mfish.gui.spread.filling import fill_cell, fill_result
 from napari_mfish.gui.spread.layer_data import TO_OPEN, Role, Tag
 from napari_mfish.gui.spread.watch import Watch
 from napari_mfish.gui.spread.workspace import Workspace, tag_of
-from napari_mfish.gui.turns import PAUSE, Stages, run_through, turn
-from napari_mfish.gui.work import WorkStatus
+from napari_mfish.gui.status import WorkStatus
+from napari_mfish.gui.turns import PAUSE, Stages, meanwhile, run_through, turn
 from napari_mfish.io.cases import Listed, list_cells
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.karyotype.chromosome import Chromosome, Places
@@ -106,17 +106,13 @@ class Session(QObject):
         def load(_: object) -> OpenCell | None:
             for candidate in (cell, *otherwise):
                 try:
-                    candidate.load()
+                    _load(candidate)
                 except InputError as error:
                     said.append(str(error))
                     if isinstance(error, UnclearChannels):
                         self.channels_unclear.emit(candidate, str(error))
                         break
                 else:
-                    if candidate.result:
-                        rehearse(candidate.result)
-                    if candidate.edits.region:
-                        prepare_shapes()
                     return candidate
             return None
 
@@ -200,6 +196,11 @@ class Session(QObject):
         self._look_at_layers()
         self.status.finish_stages()
 
+    def when_caught_up(self, action: Callable[[], object]) -> None:
+        """Like `catch_up` and then `action`, but layers that are being filled may take their time."""
+        self.status.when_free(self._look_at_layers)
+        self.status.when_free(partial(self.status.when_free, action))
+
     def _look_when_free(self) -> None:
         """Looking finishes the layers that are being filled, which would make one long stall of it."""
         (self._watch.look_soon if self.status.staging else self._look_at_layers)()
@@ -273,14 +274,13 @@ class Session(QObject):
         known, cells = {cell.key: cell for cell in self.cells}, []
         for tag in tags:
             layers = Workspace(self.viewer, tag.spread)
-            cell = OpenCell.of(tag.spread)
+            cell = yield from meanwhile(partial(OpenCell.of, tag.spread))
             cells.append(cell := known.get(cell.key, cell))
             cell.spread = cell.spread or tag.spread
             cell.truth = next((layer.data for layer in layers.layers(Role.TRUTH)), cell.truth)
             if tag is tags[-1]:
-                yield PAUSE
                 try:
-                    cell.load()
+                    yield from meanwhile(partial(_load, cell))
                 except InputError as error:
                     self.status.say(str(error))
                     cell.start_afresh()
@@ -344,3 +344,12 @@ class Session(QObject):
             self.choice = Choice(new[0] if 0 < len(new) < 5 else self.choice.chromosome if stays else None)
         self.changed.emit()
         self.chosen.emit(False)
+
+
+def _load(cell: OpenCell) -> None:
+    """With the compiled code that showing and correcting it will need."""
+    cell.load()
+    if cell.result:
+        rehearse(cell.result)
+    if cell.edits.region:
+        prepare_shapes()

@@ -7,8 +7,8 @@ from qtpy.QtWidgets import QFormLayout, QWidget
 
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.gui.spread.workspace import Workspace
+from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import Stages
-from napari_mfish.gui.work import WorkStatus
 from napari_mfish.settings import Settings
 from napari_mfish.spread.steps import Steps
 

@@ -13,7 +13,7 @@ from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QDockWidget, QWidget
 from vispy.visuals.line.dash_atlas import DashAtlas
 
-from napari_mfish.gui.turns import PAUSE, Stages, rest
+from napari_mfish.gui.turns import PAUSE, Stages, give_way, rest
 
 _GROUP = "napari-mfish group"
 
@@ -96,6 +96,18 @@ def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> 
     return layer
 
 
+def adding_labels(viewer: napari.Viewer, layer: Layer) -> Stages:
+    """Its overlays are a third of the work, so they follow later. napari has no public way to them."""
+    overlays = [overlay for overlay in layer._overlays.values() if overlay.visible]
+    for overlay in overlays:
+        overlay.visible = False
+    add_layer(viewer, layer)
+    yield PAUSE
+    for overlay in overlays:
+        overlay.visible = True
+    yield
+
+
 def remove_layers(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
     """Each in a turn of its own, since napari collects all garbage after each."""
     for layer in layers:
@@ -123,6 +135,7 @@ def join_tabs(panel: QWidget, follow: Callable[[bool], None]) -> None:
                 QTimer.singleShot(0, dock, dock.raise_)  # once the tabs are there
             dock.visibilityChanged.connect(follow)
 
+    give_way()  # docking it takes as long as making it did
     rest()
     QTimer.singleShot(0, panel, join)  # napari docks it after it is made
 

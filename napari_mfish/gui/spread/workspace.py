@@ -8,7 +8,7 @@ import numpy as np
 from napari.layers import Image, Layer, Shapes
 from numpy.typing import NDArray
 
-from napari_mfish.gui.docks import add_layer, fit_view
+from napari_mfish.gui.docks import add_layer, adding_labels, fit_view
 from napari_mfish.gui.spread.layer_data import (
     ERROR_COLOURS,
     KEY,
@@ -119,11 +119,9 @@ class Workspace:
         layer.brush_size = max(1, min(self.spread.shape) // 170)
         yield PAUSE
         if self.find(role) is None:
-            add_layer(self.viewer, layer)
-            yield
-            layer.visible = (
-                role is Role.LABELS
-            )  # only now, as napari cannot paint on one that it never showed
+            yield from adding_labels(self.viewer, layer)
+            # Only now, as napari cannot paint on one that it never showed.
+            layer.visible = role is Role.LABELS
             yield
 
     def region_layer(self) -> Layer:

@@ -185,7 +185,8 @@ class Result:
 
     @cached_property
     def _crossings(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.layers > 1)
+        crossed = (c.pixels[self.layers[c.where] > 1] for c in self.chromosomes)
+        return np.concatenate([np.empty((0, 2), np.intp), *crossed]) @ [self.spread.shape[1], 1]
 
     @cached_property
     def _picked(self) -> NDArray[np.intp]:

@@ -26,7 +26,7 @@ from napari_mfish.runtime import Progress
 T = TypeVar("T")
 
 _AT_ONCE = 0.03  # seconds; what is over by then needs no dialog
-_SLICE = 0.025  # seconds of `Stages` between two turns of the event loop
+_SLICE = 0.015  # seconds of `Stages` between two turns of the event loop
 
 
 class Runner(QObject):

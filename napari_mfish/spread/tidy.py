@@ -24,6 +24,7 @@ from napari_mfish.spread.strays import Belonging, signs_of_belonging
 NO_PICK = -1
 _LIKE, _CLEAN = 0.25, 0.06  # in evidence: from the likeliest class, and of that class itself
 _UNLIKE_COST = 25.0  # in log odds, for about one fluor
+_WORTH_HEARING = 0.15
 _BENEFIT = 2.0  # in log odds
 
 
@@ -93,6 +94,7 @@ def tidy(
         kept, mark_crossings([(bodies[i].rows, bodies[i].axis) for i in kept]), strict=True
     ):
         one, profile, (stretches, suspected) = found[index], profiles[index], readings[index]
+        stretches, suspected = _borne_out(stretches, suspected, int(probabilities[index].argmax()))
         if len(stretches) == 1:
             stretches = [_whole(one, profile, probabilities[index], suspected, sizes)]
         # It is no surer than that it is a chromosome at all, leaving aside how well it would fill a gap.
@@ -147,6 +149,17 @@ def _likelihood(
     evidence = profile.mean(profile.evidence, stretches[0])
     unlike = np.maximum(evidence.max() - evidence - _LIKE, 0) / (1 + (evidence.max() / _CLEAN) ** 2)
     return by_colour[0] - _UNLIKE_COST * unlike + sizes.likelihood(one.area, partial=pixels.at_edge(one.rows))
+
+
+def _borne_out(stretches: list[Stretch], suspected: list[Stretch], kind: int) -> Reading:
+    """Where size and count make a chromosome the `kind` that it was suspected to hold, it has both."""
+    host, *others = stretches
+    for guest in () if others or host.kind == kind else suspected:
+        if guest.kind == kind and guest.confidence > _WORTH_HEARING:
+            sides = replace(host, stop=guest.start), replace(host, start=guest.stop)
+            parts = sides[0], replace(guest, confidence=max(guest.confidence, 0.5)), sides[1]
+            return [one for one in parts if one.stop > one.start], [s for s in suspected if s is not guest]
+    return stretches, suspected
 
 
 def _whole(

@@ -29,12 +29,12 @@ _MOST_PIECES = 20  # in one chromosome
 _HOPELESS_LINK = -6.0
 _CRUMB_COST = 1.0  # costs are in log odds; these two for each factor e of area
 _GIANT_COST = 15.0
-_REARRANGED_COST = 9.5
+_REARRANGED_COST = 9.0
 _IN_COMPANY = 2.0
 _RECIPROCAL = 3.0  # off the cost, where another chromosome has the same two origins
-_FURTHER_ORIGIN_COST = 5.0
+_FURTHER_ORIGIN_COST = 6.5
 _ODD_SIZE_COST = 1.5  # on top, for one colour at the wrong size
-_CHROMOSOME_COST = 1.0
+_CHROMOSOME_COST = 0.3
 _WELCOME, _SURPLUS_COST = 2.0, 1.0
 _SEAMLESS = 5.0  # a link's log odds above which a cut through it stays in doubt
 
@@ -176,7 +176,8 @@ class _Search:
 
     def __init__(self, pieces: _Pieces, sizes: Sizes, groups: list[Group], rearranged: list[Group]) -> None:
         """Where some chromosomes are `rearranged`, one more is less of a surprise."""
-        self._exchange_cost = _REARRANGED_COST - _IN_COMPANY * math.log1p(max(len(rearranged) - 1, 0))
+        relief = _IN_COMPANY * math.log1p(max(len(rearranged) - 1, 0))
+        self._exchange_cost, self._further_cost = _REARRANGED_COST - relief, _FURTHER_ORIGIN_COST - relief
         self._products = {group: {pieces.origins[piece] for piece in group} for group in rearranged}
         self._pieces, self._sizes = pieces, sizes
         self._smallest, self._largest = sizes.areas.min(), sizes.areas.max()
@@ -226,7 +227,7 @@ class _Search:
         odd_size += _GIANT_COST * max(math.log(area / self._largest), 0)
         by_origins = self._pieces.by_origins(group)
         costs = [self._exchange_cost + _ODD_SIZE_COST]
-        costs += [self._exchange_cost + _FURTHER_ORIGIN_COST * more for more in range(len(by_origins) - 1)]
+        costs += [self._exchange_cost + self._further_cost * more for more in range(len(by_origins) - 1)]
         origins = {self._pieces.origins[piece] for piece in group}
         reciprocal = len(origins) == 2 and any(
             theirs == origins and other.isdisjoint(group) for other, theirs in self._products.items()

@@ -51,6 +51,8 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
     apart = np.maximum(lows[:, None] - highs, lows - highs[:, None]).max(axis=2)
     reach = np.where(owner[:, None] == owner, _ACROSS_CHROMOSOME, _ACROSS_BACKGROUND)
     covered = pixels.image(expit(pixels.overlap), outside=-1)
+    centromeres = [np.clip(pixels.centromere[rows].max(), -6, 1) for rows in pieces]
+    brightness = [max(pixels.dapi[rows].mean(), 0.05) for rows in pieces]
 
     links = {}
     for a, b in np.argwhere(np.triu(apart <= reach, 1)).tolist():
@@ -60,9 +62,11 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
         signs = {
             "breadth": min(breadth / WIDTH, 0.6),
             "crumb": np.log(min(len(pieces[a]), len(pieces[b]), 150)),
+            "two_centromeres": min(centromeres[a], centromeres[b]),
         }
         if (a, b) in borders:
-            contact, length = borders[a, b]
+            contact, dapi, length = borders[a, b]
+            signs["dip"] = np.log(np.clip(dapi / min(brightness[a], brightness[b]), 0.3, 1.3))
             signs |= {"contact": contact, "border": np.log(max(length, 4) / WIDTH), "cover": max(cover, 0)}
             links[a, b] = Link(log_odds("touch", signs), 0, "touch", signs)
         else:
@@ -78,16 +82,16 @@ def find_links(pixels: Pixels, numbers: Numbers, pieces: Sequence[Rows]) -> Link
     return links
 
 
-def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[float, int]]:
-    """For each pair of pieces that touch, the mean log odds of contact along their border, and its length."""
+def _borders(pixels: Pixels, numbers: Numbers) -> dict[tuple[int, int], tuple[float, float, int]]:
+    """For each pair that touches: the mean log odds of contact and DAPI on its border, and the length."""
     image = np.pad(pixels.image(numbers), 1)
     y, x = pixels.places.T + 1
     others = np.stack([image[y + 1, x], image[y - 1, x], image[y, x + 1], image[y, x - 1]])
     side, rows = np.nonzero((others != numbers) & (others > 0) & (numbers > 0))
     pairs = np.sort([numbers[rows], others[side, rows]], axis=0).T - 1
     unique, which, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
-    means = np.bincount(which, pixels.contact[rows]) / counts
-    return {(a, b): (mean, n // 2) for (a, b), mean, n in zip(unique.tolist(), means, counts, strict=True)}
+    contact, dapi = (np.bincount(which, values[rows]) / counts for values in (pixels.contact, pixels.dapi))
+    return dict(zip(map(tuple, unique.tolist()), zip(contact, dapi, counts // 2, strict=True), strict=True))
 
 
 @kernel

@@ -22,7 +22,7 @@ _FULL_SECTION = 0.3  # a step of which less can be trusted counts for less
 _SEAM = 3  # steps on either side of a breakpoint
 _BELIEVED, _PLAIN = 0.5, 0.7
 _RECIPROCAL, _KNOWN_ARTEFACT = 2.0, 3.0  # in log odds
-_RARITY = 2.0  # likewise: the rule is fitted to cells with several grafts each
+_RARITY = 2.2  # likewise: the rule is fitted to cells with several grafts each
 _RESOLUTION = 0.6  # widths, or fewer if it differs in more than one fluor
 UNRESOLVED = 0.14
 """The most confidence in a shorter tip, hardly longer than the blur, if the cell is otherwise normal."""

@@ -18,7 +18,7 @@ from napari_mfish.words import counted
 SURE = 0.9
 """A finding less sure than this is written with a question mark."""
 REVIEW_BELOW = 0.7
-_NEARLY_CALLED = 0.35  # the confidence in a suspicion
+_NEARLY_CALLED = 0.3  # the confidence in a suspicion
 END_TO_END = 0.85
 """The most confidence in a dicentric or a fusion, which two chromosomes that touch end to end mimic."""
 _TOO_OFTEN_WRONG = 0.16  # of the chromosomes; half of that is too many in a cell with many findings

@@ -60,8 +60,12 @@ def colour_likelihood(evidence: NDArray[np.floating], area: float | Floats) -> F
 
 def adapt_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:
     """Move the `expected` (class, fluor) colours toward those `seen` on `weights` chromosomes of each."""
-    stretched, share = stretch_centres(expected, seen, weights), weights / (weights + _KIT_WEIGHT)
-    return stretched + share[:, None] * (seen - stretched)
+    return drawn_toward(stretch_centres(expected, seen, weights), seen, weights)
+
+
+def drawn_toward(centres: Floats, seen: Floats, weights: Floats) -> Floats:
+    """Each class by itself, and the further the more chromosomes of it were seen."""
+    return centres + (weights / (weights + _KIT_WEIGHT))[:, None] * (seen - centres)
 
 
 def stretch_centres(expected: Floats, seen: Floats, weights: Floats) -> Floats:

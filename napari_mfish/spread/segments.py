@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,14 @@ Reading = tuple[list[Stretch], list[Stretch]]
 """The stretches that are believed, end to end, and those that are only suspected."""
 
 
+class _Seen(NamedTuple):
+    """One chromosome, and the origin network's (step, class) log odds against its `host`."""
+
+    profile: Profile
+    host: int
+    origins: Floats
+
+
 @dataclass(frozen=True)
 class _Cell:
     """What the rest of the cell says about one chromosome's stretches."""
@@ -51,14 +60,14 @@ def read_cell(
 
     Half of an exchange speaks for a faint other half, and a plain rearrangement for a very short one.
     """
-    origins = origin_odds(profiles, list(map(likeliest_host, profiles)), swatches, species)
-    each = list(zip(profiles, origins, strict=True))
-    readings = [_find_stretches(*one, _Cell(species)) for one in each]
+    hosts = list(map(likeliest_host, profiles))
+    each = list(map(_Seen, profiles, hosts, origin_odds(profiles, hosts, swatches, species)))
+    readings = [_find_stretches(one, _Cell(species)) for one in each]
     halves = [{(host_of(found).kind, s.kind) for s in found} for found, _ in readings]
     wanted = {(guest, host) for own in halves for host, guest in own} - set().union(*halves)
     plain = [len(found) > 1 and min(s.confidence for s in found) > _PLAIN for found, _ in readings]
     return [
-        _find_stretches(*one, _Cell(species, frozenset(wanted), sum(plain) > own))
+        _find_stretches(one, _Cell(species, frozenset(wanted), sum(plain) > own))
         if len(found) > 1 or suspected
         else (found, suspected)
         for one, (found, suspected), own in zip(each, readings, plain, strict=True)
@@ -74,10 +83,10 @@ def host_of(stretches: list[Stretch]) -> Stretch:
     return max(stretches, key=lambda stretch: stretch.stop - stretch.start)
 
 
-def _find_stretches(profile: Profile, origins: Floats, cell: _Cell) -> Reading:
-    """`origins` are the origin network's (step, class) log odds, which are 0 for the host."""
-    scores = np.where(origins == 0, 0, np.maximum(origins + _LENIENCY, _FLOOR))
-    scores *= np.minimum(profile.weights / _FULL_SECTION, 1)[:, None]
+def _find_stretches(seen: _Seen, cell: _Cell) -> Reading:
+    scores = np.maximum(seen.origins + _LENIENCY, _FLOOR)
+    scores[:, seen.host] = 0
+    scores *= np.minimum(seen.profile.weights / _FULL_SECTION, 1)[:, None]
     path = best_path(scores, _BREAK_COST)
     edges = [0, *np.flatnonzero(np.diff(path)) + 1, len(path)]
     stretches = [Stretch(int(path[start]), int(start), int(stop)) for start, stop in pairwise(edges)]
@@ -86,7 +95,7 @@ def _find_stretches(profile: Profile, origins: Floats, cell: _Cell) -> Reading:
         if (flare := _thinnest_flare(stretches)) is not None:
             stretches = _absorb(scores, stretches, flare)
             continue
-        stretches = [_judged(profile, origins, stretches, index, cell) for index in range(len(stretches))]
+        stretches = [_judged(seen, stretches, index, cell) for index in range(len(stretches))]
         weakest = int(np.argmin([stretch.confidence for stretch in stretches]))
         if stretches[weakest].confidence > _BELIEVED:
             break
@@ -107,8 +116,9 @@ def _thinnest_flare(stretches: list[Stretch]) -> int | None:
     return min(flares, key=lengths.__getitem__, default=None)
 
 
-def _judged(profile: Profile, origins: Floats, stretches: list[Stretch], index: int, cell: _Cell) -> Stretch:
+def _judged(seen: _Seen, stretches: list[Stretch], index: int, cell: _Cell) -> Stretch:
     """The stretch with its probability of being real, and no flare, centromere or neighbour's halo."""
+    profile, host, origins = seen
     stretch, sides = stretches[index], _beside(stretches, index)
     steps = slice(stretch.start, stretch.stop)
     lead = origins[steps, stretch.kind] - origins[steps, [side.kind for side in sides]].max(axis=1)
@@ -119,7 +129,7 @@ def _judged(profile: Profile, origins: Floats, stretches: list[Stretch], index: 
         "noise": profile.noise,
     }
     odds = log_odds("segment", signs) - _RARITY
-    if origins[steps, stretch.kind].any():  # what is left of the host may be as short as it likes
+    if stretch.kind != host:  # what is left of the host may be as short as it likes
         odds = _in_context(odds, profile, stretch, sides, cell)
     return replace(stretch, confidence=float(expit(odds)), signs=signs)
 

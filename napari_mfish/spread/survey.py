@@ -12,9 +12,9 @@ from napari_mfish.spread.mixture import (
     MOTTLED,
     PLAINLY_ON,
     Evidence,
-    adapt_centres,
     colour_evidence,
     colour_likelihood,
+    drawn_toward,
     mean_of_rows,
     mottling,
     stretch_centres,
@@ -81,10 +81,11 @@ def survey_cell(pixels: Pixels, kit: Kit) -> Survey:
         weights = probabilities * alike * plainness[:, None] * np.exp(by_size / 3)
         totals = weights.sum(axis=0) + 1e-9
         seen = weights.T @ colours / totals[:, None]
-        centres = adapt_centres(kit.colours, seen, totals)
+        stretched = stretch_centres(kit.colours, seen, totals)
+        centres = drawn_toward(stretched, seen, totals)
         # Size and count can give a deleted chromosome the place of a lost one, which must not learn its
         # colour. A fluor may be missing from it only if that fluor is weak in the whole cell.
-        alike = _gaps(colours, stretch_centres(kit.colours, seen, totals)) < _HALF_A_FLUOR
+        alike = _gaps(colours, stretched) < _HALF_A_FLUOR
     return Survey(kit, rows, areas, colours, plainness, probabilities, alike)
 
 

@@ -24,7 +24,7 @@ from napari_mfish.spread.strays import Belonging, signs_of_belonging
 NO_PICK = -1
 _LIKE, _CLEAN = 0.25, 0.06  # in evidence: from the likeliest class, and of that class itself
 _UNLIKE_COST = 25.0  # in log odds, for about one fluor
-_WORTH_HEARING = 0.15
+_WORTH_HEARING, _BORNE_OUT = 0.15, 0.5  # the confidence in a suspicion, before and after
 _BENEFIT = 2.0  # in log odds
 
 
@@ -157,7 +157,7 @@ def _borne_out(stretches: list[Stretch], suspected: list[Stretch], kind: int) ->
     for guest in () if others or host.kind == kind else suspected:
         if guest.kind == kind and guest.confidence > _WORTH_HEARING:
             sides = replace(host, stop=guest.start), replace(host, start=guest.stop)
-            parts = sides[0], replace(guest, confidence=max(guest.confidence, 0.5)), sides[1]
+            parts = sides[0], replace(guest, confidence=max(guest.confidence, _BORNE_OUT)), sides[1]
             return [one for one in parts if one.stop > one.start], [s for s in suspected if s is not guest]
     return stretches, suspected
 

@@ -47,3 +47,10 @@ def test_a_real_case_pools_a_thin_insertion_and_a_short_tip(real_data):
     files = sorted((real_data / "adir").glob("A2[02]*/*D.tif"))
     case = Case({file.stem: analyse(read_spread(file)).cell for file in files})
     assert {"ins(11;8)", "t(5;16)"} <= {str(one.change) for one in case.recurrences if one.clonal}
+
+
+def test_a_small_derivative_is_not_named_for_its_lesser_part_alone(real_data):
+    """On V29 it is mostly 11, but has the size of a 20 and an end in 20's colour."""
+    files = sorted((real_data / "adir").glob("V29*/V291[1235]*D.tif"))
+    origins = [[set(c.origins) for c in analyse(read_spread(file)).chromosomes] for file in files]
+    assert sum({11, 20} in cell for cell in origins) >= 3

@@ -23,7 +23,7 @@ from napari_mfish.gui.runner import end_work_with
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
 from napari_mfish.gui.status import WorkStatus
-from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within
@@ -126,7 +126,7 @@ class ComparePanel(QWidget):
 
     def _follow_dock(self, visible: bool) -> None:
         if visible and self.judging:
-            self._show_grid()
+            self.status.in_stages(self._showing_grid())
         elif not visible and self.dock.shown:
             self.dock.hide()
             self.session.bring_forward()
@@ -142,16 +142,14 @@ class ComparePanel(QWidget):
             yield
             self._show_solver()
             yield
-            if not self.dock.shown and workspace:
-                workspace.bring_forward(workspace.label_layer(Role.ERRORS))
-                yield
-            self._show_grid()
+            yield from self._showing_grid()
 
-    def _show_grid(self) -> None:
-        if not self.dock.shown and self.judging and (workspace := self.session.workspace):
-            self.dock.show()
+    def _showing_grid(self) -> Stages:
+        if not self.dock.shown and (judging := self.judging) and (workspace := self.session.workspace):
             workspace.bring_forward(workspace.label_layer(Role.ERRORS))
-            QTimer.singleShot(0, self, partial(workspace.zoom_to, self.judging.judged))
+            yield PAUSE
+            self.dock.show()
+            QTimer.singleShot(0, self, partial(workspace.zoom_to, judging.judged))
 
     def _explain(self, view: int, y: int, x: int) -> None:
         if 0 < view <= self.solvers.rowCount():

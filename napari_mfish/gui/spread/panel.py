@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import napari
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFormLayout, QTabWidget, QVBoxLayout, QWidget
 from superqt import QCollapsible
 
@@ -74,6 +75,9 @@ class SpreadPanel(QWidget):
         for signal in (self.session.layers_changed, self.session.turned, self.tabs.currentChanged):
             signal.connect(self._refresh_steps)
         self.session.turned.connect(self._say_what_to_do)
+        self.tabs.currentChanged.connect(self._give_review_the_keys)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.desk.keys.listen(self.cells)
         self.session.autosave.failed.connect(self._warn_unsaved)
         self.channel_dialog: ChannelDialog | None = None
         self.session.channels_unclear.connect(self._ask_for_channels)
@@ -158,7 +162,11 @@ class SpreadPanel(QWidget):
     def _show_analysis(self, cell: OpenCell, result: Result) -> Stages:
         yield from self.session.put_analysis(cell, result)
         self._refresh_steps()
-        if cell is self.session.cell and self.review.isVisible():
+        if cell is self.session.cell:
+            self._give_review_the_keys()
+
+    def _give_review_the_keys(self) -> None:
+        if self.review.isVisible():
             self.review.queue.setFocus()
 
     def _ask_for_channels(self, cell: OpenCell, why: str) -> None:

@@ -113,3 +113,12 @@ def test_everything_fits_a_small_screen(bench, slide):
     assert (
         bench.panel.review.kit_button.visibleRegion().boundingRect() == bench.panel.review.kit_button.rect()
     )
+
+
+def test_the_review_tab_takes_the_keys_when_it_is_clicked(bench):
+    bench.viewer.open_sample("napari-mfish", "spread")
+    bench.click(bench.panel.analyse_button)
+    bench.open_tab("Case")
+    bench.open_tab("Review")
+    bench.press("N", on=bench.panel.window().focusWidget())
+    assert bench.session.choice.doubt

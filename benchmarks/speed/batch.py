@@ -4,29 +4,21 @@ import os
 import subprocess
 import time
 from contextlib import suppress
-from itertools import cycle
 
 import numpy as np
 import psutil
 
 from benchmarks.speed.commands import COMMAND
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import MANY, Inputs
 from benchmarks.speed.table import Table
-
-SPREADS = 1000
 
 
 def measure(inputs: Inputs, table: Table) -> None:
-    slide, truths = inputs.fresh(), sorted(inputs.data.resolve().glob("adir/*/*K.tif"))
-    slide.mkdir()
-    for number, truth in zip(range(SPREADS), cycle(truths)):
-        for plane in truth.parent.glob(f"{truth.stem[:-1]}[!K].tif"):
-            (slide / f"S{number:04}x{plane.name[-5:]}").symlink_to(plane)
     times = []
     for cores in (2, 1):
         start, memory = time.perf_counter(), []
         batch = psutil.Popen(
-            [COMMAND, "classify", slide, "--out", inputs.fresh()],
+            [COMMAND, "classify", inputs.many, "--out", inputs.fresh()],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             preexec_fn=lambda cores=cores: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores]),
@@ -40,5 +32,5 @@ def measure(inputs: Inputs, table: Table) -> None:
         assert batch.returncode == 0
         times.append(time.perf_counter() - start)
         fifths = ", ".join(f"{part.max():.0f}" for part in np.array_split(np.array(memory), 5))
-        table.row(f"{SPREADS} spreads, cores: {cores}", times[-1], f"peak MB in each fifth: {fifths}")
+        table.row(f"{MANY} spreads, cores: {cores}", times[-1], f"peak MB in each fifth: {fifths}")
     print(f"  Two cores are {times[1] / times[0]:.2f} times as fast as one.")

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import tifffile
 from napari_mfish.embryo.examples import Example, read_examples, write_examples
 from napari_mfish.samples.spread import Conditions, simulate_spread
 
+MANY = 1000
 TERM = "ubiquitous"
 _FOLDERS = count()
 
@@ -38,6 +39,15 @@ class Inputs:
             for plane in truth.parent.glob(f"{truth.stem[:-1]}?.tif"):
                 shutil.copyfile(plane, small / plane.name)
         return {"small": small, "large": self.simulated("large", 4, 3)}
+
+    @cached_property
+    def many(self) -> Path:
+        """One folder with links to the planes of `MANY` real spreads."""
+        (folder := self.scratch / "many").mkdir()
+        for number, truth in zip(range(MANY), cycle(sorted(self.data.resolve().glob("adir/*/*K.tif")))):
+            for plane in truth.parent.glob(f"{truth.stem[:-1]}[!K].tif"):
+                (folder / f"S{number:04}x{plane.name[-5:]}").symlink_to(plane)
+        return folder
 
     @cached_property
     def embryos(self) -> dict[str, list[Path]]:

@@ -8,7 +8,7 @@ import numpy as np
 from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication
 
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import MANY, Inputs
 from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Choice
@@ -20,6 +20,8 @@ Row = Callable[..., None]
 
 def play(row: Row, inputs: Inputs, panel: Any, compare: Any) -> None:
     viewer = panel.viewer
+    file_menu = partial(canvas_of(viewer)._qt_open, stack=False)
+    row(f"File > Open Folder, {MANY} spreads", partial(file_menu, [str(inputs.many)]))
     for size, slide in inputs.slides.items():
 
         def sized(title: str, *gestures: Gesture, size: str = size) -> None:
@@ -28,7 +30,7 @@ def play(row: Row, inputs: Inputs, panel: Any, compare: Any) -> None:
         panel.parentWidget().raise_()
         row("File > Open Sample", partial(viewer.open_sample, "napari-mfish", "spread"))
         sized("viewer.open", partial(viewer.open, min(slide.iterdir()), plugin="napari-mfish"))
-        sized("File > Open Folder", partial(canvas_of(viewer)._qt_open, [str(slide)], stack=False))
+        sized("File > Open Folder", partial(file_menu, [str(slide)]))
         _review(sized, inputs, panel)
         _steps(sized, panel)
         compare.parentWidget().raise_()

@@ -8,6 +8,7 @@ import napari
 from qtpy.QtCore import QTimer
 
 from napari_mfish.gui.docks import held_still, select_new_layers
+from napari_mfish.gui.interpreter import tune_python
 from napari_mfish.gui.layer_tuples import LayerData, with_metadata
 from napari_mfish.gui.turns import give_way
 
@@ -19,6 +20,7 @@ def paced(layers: list[LayerData]) -> list[LayerData]:
     """The window gets a turn after each of these, although all are there when `viewer.open` returns."""
     if (viewer := napari.current_viewer()) is None:
         return layers
+    tune_python()
     viewer.layers.events.inserted.connect(_give_a_turn, position="last")
     _leave_next_unselected(viewer)
     return with_metadata(layers[:-1], _MORE_FOLLOW, True) + with_metadata(layers[-1:], _MORE_FOLLOW, False)

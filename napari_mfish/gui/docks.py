@@ -56,7 +56,7 @@ def held_still(viewer: napari.Viewer) -> Iterator[None]:
 
 
 def reveal(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
-    """While `held_still`, draw large layers one by one: the first drawing copies them to OpenGL."""
+    """While `held_still`, draw layers one by one: the first drawing hands them to OpenGL."""
     shown = [layer for layer in layers if layer.visible]
     for layer in shown:
         layer.visible = False

@@ -166,9 +166,8 @@ def wait_for(work: Callable[[], T], text: str) -> T:
 
     The window stays alive behind a dialog. napari shows the message of an error, or of a cancellation.
     """
-    if not QApplication.instance():
+    if not QApplication.instance() or threading.current_thread() is not threading.main_thread():
         return work()
-    tune_python()
     pool = ThreadPoolExecutor(max_workers=1)
     future = pool.submit(work)
     pool.shutdown(wait=False)
@@ -176,6 +175,7 @@ def wait_for(work: Callable[[], T], text: str) -> T:
     give_way()
     if done:
         return future.result()
+    tune_python()
     dialog = QProgressDialog(text, "Cancel", 0, 0, QApplication.activeWindow())
     watch = QTimer(dialog, interval=20)
     watch.timeout.connect(lambda: future.done() and dialog.accept())

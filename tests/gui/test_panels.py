@@ -1,7 +1,9 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+import tifffile
 from npe2 import PluginManifest
 from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
@@ -57,3 +59,12 @@ def test_a_saved_name_gets_its_suffix_and_replaces_no_file_unasked(qtbot, tmp_pa
         ask_where_to_save(parent, "Save", str(tmp_path / "case.pdf"), "PDF (*.pdf)") == tmp_path / "new.pdf"
     )
     assert offered == ["case.pdf", "old.pdf"]
+
+
+def test_asking_the_reader_about_another_picture_loads_nothing_slow(tmp_path):
+    tifffile.imwrite(picture := tmp_path / "cat.tif", np.zeros((8, 8), np.uint8))
+    script = (
+        "import sys; from napari_mfish.gui.spread.reader import get_reader; "
+        "print(get_reader(sys.argv[1]), {'cv2', 'pandas', 'napari_mfish.result'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, picture], text=True).strip() == "None set()"

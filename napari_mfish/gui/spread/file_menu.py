@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_mfish.gui.docks import canvas_of
+from napari_mfish.gui.runner import wait_for
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.io.finding import holds_cells
 
@@ -17,7 +18,7 @@ def take_spreads_first(session: Session) -> None:
 
     def open_files(filenames: list[str], *more: Any, **options: Any) -> None:
         paths = [path for path in map(Path, filenames) if path.exists() and path.name != "Thumbs.db"]
-        if not options.get("choose_plugin") and any(map(holds_cells, paths)):
+        if not options.get("choose_plugin") and wait_for(lambda: any(map(holds_cells, paths)), "Looking…"):
             session.open(paths)
         else:
             type(canvas)._qt_open(canvas, filenames, *more, **options)

@@ -24,8 +24,9 @@ _CONFIDENCE_LOOKS = {"colormap": "viridis", "contrast_limits": (0, 1), "visible"
 def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits: Edits) -> Stages:
     """Show another cell, as yet without its result. Its channels may have been added already."""
     old = workspace.layers() if spread is not workspace.spread else []
+    is_first = not old
     reusable = spread.pixel_size == workspace.spread.pixel_size
-    resized = not old or not reusable or spread.shape != workspace.spread.shape
+    resized = is_first or not reusable or spread.shape != workspace.spread.shape
     workspace.spread, workspace.result, workspace.nudged = spread, None, dict(edits.nudged)
     added = bool(workspace.layers(Role.CHANNEL))
     if added or not reusable:
@@ -44,7 +45,7 @@ def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits:
         workspace.refill(layer := workspace.label_layer(Role[name.upper()]), data)
         layer.metadata[KEY].made, layer.visible = made, True
         yield
-    if resized and not added and spread.dapi.size > _LARGE:
+    if resized and not added and (is_first or spread.dapi.size > _LARGE):
         yield from reveal(workspace.viewer, workspace.layers())
     if edits.region and workspace.find(Role.REGION) is None:
         kinds, corners = zip(*edits.region, strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import napari
 
@@ -11,6 +11,7 @@ from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.io.finding import find_spreads, holds_cells
 from napari_mfish.io.formats import module_of
 
+T = TypeVar("T")
 _NOTHING_TO_ADD = [(None,)]
 _NAPARI_READS = ("tiff", "bitmap")
 
@@ -18,7 +19,15 @@ _NAPARI_READS = ("tiff", "bitmap")
 def get_reader(path: str | list[str]) -> Callable[[str | list[str]], list[Any]] | None:
     """Other pictures and folders are left to other readers."""
     ours = (module_of(p) not in ("", *_NAPARI_READS) or holds_cells(p) for p in _listed(path))
-    return _read if all(ours) else None
+    return _read if _aside(lambda: all(ours), "Looking…") else None
+
+
+def _aside(work: Callable[[], T], text: str) -> T:
+    if napari.current_viewer() is None:
+        return work()
+    from napari_mfish.gui.runner import wait_for  # it needs Qt, which a napari without a window may lack
+
+    return wait_for(work, text)
 
 
 def _listed(path: str | list[str]) -> list[Path]:
@@ -35,16 +44,14 @@ def _layers_by_spread(path: str | list[str]) -> list[list[LayerData]]:
 def _read(path: str | list[str]) -> list[Any]:
     if (viewer := napari.current_viewer()) is None:
         return list(chain(*_layers_by_spread(path))) or _NOTHING_TO_ADD
-    # These need Qt, which a napari without a window may lack.
     from napari_mfish.gui.arrivals import paced
     from napari_mfish.gui.docks import prepare_layers
-    from napari_mfish.gui.runner import wait_for
 
     def read() -> list[list[LayerData]]:
         prepare_layers()
         return _layers_by_spread(path)
 
-    found = wait_for(read, "Reading…")
+    found = _aside(read, "Reading…")
     from napari_mfish.gui.spread.file_layers import not_yet_shown
 
     return paced([layer for layers in found for layer in not_yet_shown(layers, viewer)]) or _NOTHING_TO_ADD

@@ -7,6 +7,8 @@ import numpy as np
 from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer
 from qtpy.QtWidgets import QApplication
 
+_QUIET_TICKS = 5
+
 
 def idle(seconds: float) -> None:
     loop = QEventLoop()
@@ -35,15 +37,18 @@ def timed(action: Callable[[], object], busy: Callable[[], bool] = lambda: False
 
 
 def gesture(action: Callable[[], object]) -> tuple[float, float]:
-    """Like `timed`, after a pause, and until every panel has ended the work that `action` started."""
+    """Like `timed`, after a pause, and until no panel has had work for a moment."""
     idle(0.5)
     workers: list[QObject] = []
+    quiet_ticks = 0
 
     def busy() -> bool:
+        nonlocal quiet_ticks
         if not any(worker.busy for worker in workers):
             windows = QApplication.topLevelWidgets()
             found = (child for window in windows for child in window.findChildren(QObject, "runner"))
             workers[:] = [worker for worker in found if worker.busy]
-        return bool(workers)
+        quiet_ticks = 0 if workers else quiet_ticks + 1
+        return quiet_ticks < _QUIET_TICKS
 
     return timed(action, busy)

@@ -1,19 +1,19 @@
 """Layers that napari adds for us, from a reader or a sample. Left alone, it adds them in one long stall."""
 
-from functools import partial
+from contextlib import ExitStack
 from threading import Lock
 from typing import Any
 
 import napari
 from qtpy.QtCore import QTimer
 
-from napari_mfish.gui.docks import held_still, select_new_layers
+from napari_mfish.gui.docks import add_controls, held_still, unselected, without_controls
 from napari_mfish.gui.interpreter import tune_python
 from napari_mfish.gui.layer_tuples import LayerData, with_metadata
 from napari_mfish.gui.turns import give_way
 
 _MORE_FOLLOW = "napari-mfish more follow"
-_midway = Lock()
+_midway, _bare = Lock(), ExitStack()
 
 
 def paced(layers: list[LayerData]) -> list[LayerData]:
@@ -22,7 +22,7 @@ def paced(layers: list[LayerData]) -> list[LayerData]:
         return layers
     tune_python()
     viewer.layers.events.inserted.connect(_give_a_turn, position="last")
-    _leave_next_unselected(viewer)
+    _leave_the_next_bare(viewer)
     return with_metadata(layers[:-1], _MORE_FOLLOW, True) + with_metadata(layers[-1:], _MORE_FOLLOW, False)
 
 
@@ -33,19 +33,26 @@ def are_arriving() -> bool:
 
 def _give_a_turn(event: Any) -> None:
     more_follow, viewer = event.value.metadata.pop(_MORE_FOLLOW, None), napari.current_viewer()
-    if more_follow is None or are_arriving():
+    _bare.close()
+    if viewer is None or viewer.layers is not event.source:
         return
+    if more_follow is None or are_arriving():
+        return add_controls(viewer, event)
     with _midway:
         with held_still(viewer):
+            give_way()
+            add_controls(viewer, event)
             give_way()
         give_way()
         if not more_follow:
             viewer.layers.selection.active = event.value
             give_way()
     if more_follow:
-        _leave_next_unselected(viewer)
+        _leave_the_next_bare(viewer)
 
 
-def _leave_next_unselected(viewer: napari.Viewer) -> None:
-    select_new_layers(viewer, False)
-    QTimer.singleShot(0, partial(select_new_layers, viewer, True))
+def _leave_the_next_bare(viewer: napari.Viewer) -> None:
+    _bare.close()
+    _bare.enter_context(unselected(viewer))
+    _bare.enter_context(without_controls(viewer))
+    QTimer.singleShot(0, _bare.close)  # in case it never comes

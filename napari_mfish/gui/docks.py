@@ -1,7 +1,7 @@
 """Where the panels meet napari's window."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -81,18 +81,30 @@ def prepare_shapes() -> None:
     napari.layers.Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
 
 
-def select_new_layers(viewer: napari.Viewer, wanted: bool) -> None:
-    """Selecting a layer builds its controls, which is slow. napari has no public way to leave that out."""
-    viewer.layers._activate_on_insert = wanted
+@contextmanager
+def unselected(viewer: napari.Viewer) -> Iterator[None]:
+    """Layers that are added meanwhile. Selecting one is slow, and napari has no public way to omit it."""
+    viewer.layers._activate_on_insert = False
+    try:
+        yield
+    finally:
+        viewer.layers._activate_on_insert = True
+
+
+def without_controls(viewer: napari.Viewer) -> AbstractContextManager[Any]:
+    """Layers that are added meanwhile must be given to `add_controls` before anyone touches them."""
+    return viewer.layers.events.inserted.blocker(canvas_of(viewer).controls._add)
+
+
+def add_controls(viewer: napari.Viewer, inserted: Any) -> None:
+    if inserted.value not in (controls := canvas_of(viewer).controls).widgets:
+        controls._add(inserted)
 
 
 def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Layer:
     """On top, or at that `place`, and without selecting it."""
-    select_new_layers(viewer, False)
-    try:
+    with unselected(viewer):
         viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
-    finally:
-        select_new_layers(viewer, True)
     return layer
 
 

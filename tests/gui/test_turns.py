@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QMainWindow, QWidget
 
 from napari_mfish.errors import InputError
 from napari_mfish.gui import interpreter
+from napari_mfish.gui.arrivals import paced
 from napari_mfish.gui.runner import Runner
 from napari_mfish.gui.turns import PAUSE
 
@@ -96,3 +97,13 @@ def test_stages_run_in_order_and_one_that_fails_stops_no_other(qtbot):
     runner.run(lambda _: "job", done.append)
     qtbot.waitUntil(lambda: not runner.busy)
     assert done == ["failed", "after", "job"]
+
+
+def test_every_layer_of_a_sample_has_its_controls(make_napari_viewer):
+    viewer = make_napari_viewer()
+    layers = [*viewer.open_sample("napari-mfish", "spread")]
+    assert viewer.layers.selection.active is layers[-1]
+    paced([(np.eye(2), {}, "image")])  # which never comes
+    for layer in (*layers, viewer.add_points()):
+        viewer.layers.selection.active = layer
+        assert viewer.window._qt_viewer.controls.currentWidget().layer is layer

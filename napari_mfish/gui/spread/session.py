@@ -96,8 +96,7 @@ class Session(QObject):
             else:
                 self.status.say("\n".join(messages))
 
-        self.catch_up()
-        self.status.run(partial(list_cells, paths), show)
+        self.when_caught_up(partial(self.status.run, partial(list_cells, paths), show))
 
     def show(self, cell: OpenCell, messages: Sequence[str] = (), otherwise: Sequence[OpenCell] = ()) -> None:
         """Turn to `cell`, or if it cannot be read to the first of `otherwise` that can."""

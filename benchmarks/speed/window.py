@@ -39,16 +39,19 @@ def timed(action: Callable[[], object], busy: Callable[[], bool] = lambda: False
 def gesture(action: Callable[[], object]) -> tuple[float, float]:
     """Like `timed`, after a pause, and until no panel has had work for a moment."""
     idle(0.5)
-    workers: list[QObject] = []
-    quiet_ticks = 0
+    workers, quiet_ticks = _runners(), 0
 
     def busy() -> bool:
         nonlocal quiet_ticks
-        if not any(worker.busy for worker in workers):
-            windows = QApplication.topLevelWidgets()
-            found = (child for window in windows for child in window.findChildren(QObject, "runner"))
-            workers[:] = [worker for worker in found if worker.busy]
-        quiet_ticks = 0 if workers else quiet_ticks + 1
+        if quiet_ticks == _QUIET_TICKS - 2:
+            workers[:] = _runners()  # a panel or a dialog may be new
+        quiet_ticks = 0 if any(worker.busy for worker in workers) else quiet_ticks + 1
         return quiet_ticks < _QUIET_TICKS
 
     return timed(action, busy)
+
+
+def _runners() -> list[QObject]:
+    return [
+        one for window in QApplication.topLevelWidgets() for one in window.findChildren(QObject, "runner")
+    ]

@@ -28,6 +28,7 @@ class Commands(QObject):
         return self.doubts.index(doubt) if doubt in self.doubts else -1
 
     def go_to(self, place: int) -> None:
+        self.session.status.finish_stages()
         self.session.bring_forward()
         if self.doubts and (result := self.session.result):
             doubt = self.doubts[place % len(self.doubts)]
@@ -39,6 +40,7 @@ class Commands(QObject):
             self.session.choose(Choice(), find=True)
 
     def step(self, by: int) -> None:
+        self.session.status.finish_stages()
         self.go_to(self.place + by if self.place >= 0 else min(by, 0))
 
     def accept(self) -> None:
@@ -93,6 +95,7 @@ class Commands(QObject):
         """An answer to a question of the queue leads on to the next."""
         place = self.place
         if self.session.correct(correction) and place >= 0:
+            self.session.status.finish_stages()  # a key that is already pressed is meant for the next one
             self.go_to(place if place < len(self.doubts) else 0)
 
     def _list_doubts(self) -> None:

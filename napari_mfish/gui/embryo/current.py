@@ -151,6 +151,8 @@ class CurrentEmbryo(QWidget):
                     layer, self._name = source(shown)
                     self.layers.follow(layer)
                     yield
+                    if layer in self._viewer.layers:
+                        self._viewer.layers.selection.active = layer
                 yield from self.layers.show(shown.embryo)
                 yield
                 if source:

@@ -49,7 +49,6 @@ class EmbryoLayers:
         if layer is None:
             top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
             layer = self._add_image("micrograph", in_colour(frame), rgb=True, translate=(top, 0))
-            self._viewer.layers.selection.active = layer
         else:
             layer.data = in_colour(frame)
         layer.name, layer.metadata["path"] = path.name, path

@@ -147,7 +147,10 @@ class Session(QObject):
         cell.do(carry_over(cell.result, result) if cell.result else result)
         if cell is self.cell and self.workspace:
             yield from self._fill(fill_result(self.workspace, cell.result))
-        self.commit(cell)
+        self.autosave.save(cell)
+        if cell is self.cell:
+            self._take_result()
+        yield from self._telling(cell)
         if cell is self.cell:
             yield from self._come_forward()
 
@@ -180,8 +183,8 @@ class Session(QObject):
             self.status.finish_stages()
             self.autosave.save(cell)
             if cell is self.cell:
-                self._show_result()
-            self.listed.emit()
+                self._take_result()
+            self.status.in_stages(self._telling(cell))
 
     def keep_edits(self) -> None:
         """Save the mask, the training pixels, the region and the nudges as the layers have them."""
@@ -330,7 +333,22 @@ class Session(QObject):
                 yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
         yield
 
+    def _telling(self, cell: OpenCell) -> Stages:
+        """The layers cannot wait, or a stroke could be painted over. The other views can."""
+        yield PAUSE
+        if cell is self.cell:
+            self._tell()
+        self.listed.emit()
+
     def _show_result(self) -> None:
+        self._take_result()
+        self._tell()
+
+    def _tell(self) -> None:
+        self.changed.emit()
+        self.chosen.emit(False)
+
+    def _take_result(self) -> None:
         result, workspace = self.result, self.workspace
         before = workspace.result if workspace else None
         if workspace:
@@ -341,8 +359,6 @@ class Session(QObject):
             new = [c for c in result.chromosomes if c not in before.chromosomes] if result and before else []
             stays = result is not None and self.choice.chromosome in result.chromosomes
             self.choice = Choice(new[0] if 0 < len(new) < 5 else self.choice.chromosome if stays else None)
-        self.changed.emit()
-        self.chosen.emit(False)
 
 
 def _load(cell: OpenCell) -> None:

@@ -4,7 +4,6 @@ import os
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import napari
 import numpy as np
@@ -13,6 +12,7 @@ from PIL import Image
 from qtpy.QtWidgets import QApplication, QWidget
 
 from napari_mfish.gui.launch import start_viewer
+from napari_mfish.gui.runner import any_work
 from napari_mfish.karyotype.karyogram import draw_karyogram
 from napari_mfish.samples.embryo import simulate_collection
 from napari_mfish.samples.spread import simulate_spread
@@ -21,12 +21,12 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 KARYOTYPES = ["46,XY,t(9;22)", "46,XY,t(9;22)", "46,XY", "45,XY,-7,t(9;22)"]
 
 
-def settle(*workers: Any) -> None:
+def settle() -> None:
     quiet_rounds = 0
     while quiet_rounds < 50:
         QApplication.processEvents()
         time.sleep(0.01)
-        quiet_rounds = 0 if any(worker.busy for worker in workers) else quiet_rounds + 1
+        quiet_rounds = 0 if any_work() else quiet_rounds + 1
 
 
 def save(widget: QWidget, name: str) -> None:
@@ -48,7 +48,7 @@ def spreads(scratch: Path) -> None:
     viewer.window.resize(1366, 720)
     for step in (lambda: panel.open([slide]), panel.analyse):
         step()
-        settle(panel.status)
+        settle()
     panel.desk.commands.step(-1)
     save(panel.window(), "correcting")
     panel.session.show_whole_spread()
@@ -60,23 +60,23 @@ def spreads(scratch: Path) -> None:
 
     panel.tabs.setCurrentWidget(panel.case)
     panel.case.analyse_rest()
-    settle(panel.case.background)
+    settle()
     save(panel.window(), "case")
     panel.name_channels()
-    settle(panel.channel_dialog.status)
+    settle()
     save(panel.channel_dialog, "channels")
     panel.channel_dialog.close()
     panel.kits.teach()
-    settle(panel.kits.editor.status)
+    settle()
     save(panel.kits.editor, "kit")
     panel.kits.editor.close()
 
     compare = viewer.window.add_plugin_dock_widget("napari-mfish", "Compare")[1]
     settle()
     compare.compare()
-    settle(compare.status)
+    settle()
     compare.grid.clicked.emit(1, *result.chromosomes[6].point_at(0.7).astype(int).tolist())
-    settle(compare.pixel.runner)
+    settle()
     save(panel.window(), "comparing")
     viewer.close()
 
@@ -87,10 +87,10 @@ def embryos(scratch: Path) -> None:
     panel = viewer.window.add_plugin_dock_widget("napari-mfish", "Embryos")[1]
     viewer.open_sample("napari-mfish", "embryo")
     panel.annotate_button.click()
-    settle(panel.current.status)
+    settle()
     save(panel.window(), "embryo-panel")
     panel.open_paths([simulate_collection(scratch / "embryos", 24).parent])
-    settle(panel.status, panel.current.status)
+    settle()
     save(panel.window(), "embryo-folder")
     viewer.close()
 

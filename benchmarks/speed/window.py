@@ -1,10 +1,11 @@
 """Timing what happens in a real window."""
 
+import sys
 import time
 from collections.abc import Callable
 
 import numpy as np
-from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer
+from qtpy.QtCore import QEventLoop, Qt, QTimer
 from qtpy.QtWidgets import QApplication
 
 _QUIET_TICKS = 5
@@ -39,19 +40,12 @@ def timed(action: Callable[[], object], busy: Callable[[], bool] = lambda: False
 def gesture(action: Callable[[], object]) -> tuple[float, float]:
     """Like `timed`, after a pause, and until no panel has had work for a moment."""
     idle(0.5)
-    workers, quiet_ticks = _runners(), 0
+    quiet_ticks = 0
 
     def busy() -> bool:
         nonlocal quiet_ticks
-        if quiet_ticks == _QUIET_TICKS - 2:
-            workers[:] = _runners()  # a panel or a dialog may be new
-        quiet_ticks = 0 if any(worker.busy for worker in workers) else quiet_ticks + 1
+        module = sys.modules.get("napari_mfish.gui.runner")  # importing it would spoil a first use
+        quiet_ticks = 0 if module and module.any_work() else quiet_ticks + 1
         return quiet_ticks < _QUIET_TICKS
 
     return timed(action, busy)
-
-
-def _runners() -> list[QObject]:
-    return [
-        one for window in QApplication.topLevelWidgets() for one in window.findChildren(QObject, "runner")
-    ]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import napari
 from qtpy.QtCore import QObject, Qt, QTimer, Signal
@@ -39,7 +40,8 @@ class Runner(QObject):
     _ended = Signal(object, object, object)
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, objectName="runner")
+        super().__init__(parent)
+        _runners.add(self)
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._job: threading.Event | None = None  # set to cancel
         self._stages: deque[Stages] = deque()
@@ -152,6 +154,14 @@ class Runner(QObject):
             self._stages.append(hand_over())
             self._set_job(None)
             self._take_turn()
+
+
+_runners: WeakSet[Runner] = WeakSet()
+
+
+def any_work() -> bool:
+    """In any panel. Scripts that drive the viewer wait on this."""
+    return any(runner.busy for runner in _runners)
 
 
 def end_work_with(viewer: napari.Viewer, panel: QWidget) -> None:

@@ -1,6 +1,6 @@
 """The parts that the review desk's dock and tabs share."""
 
-from qtpy.QtCore import QObject, QTimer
+from qtpy.QtCore import QObject
 from qtpy.QtWidgets import QWidget
 
 from napari_mfish.gui.desk.commands import Commands
@@ -9,9 +9,9 @@ from napari_mfish.gui.desk.keys import Keys
 from napari_mfish.gui.desk.pictures import Pictures
 from napari_mfish.gui.desk.spotlight import Spotlight
 from napari_mfish.gui.desk.tools import Tools
-from napari_mfish.gui.docks import BottomDock
+from napari_mfish.gui.docks import BottomDock, held_still
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.result import Result
 
 
@@ -32,9 +32,15 @@ class Desk(QObject):
         session.brought_forward.connect(self.show_dock)
 
     def show_dock(self, wanted: bool = True) -> None:
-        if wanted and not self.dock.shown and (result := self.session.result) and result.cell:
-            self.dock.show()
-            QTimer.singleShot(0, self, self.session.show_whole_spread)  # in the room that is left
+        if wanted and not self.dock.shown:
+            self.session.status.in_stages(self._showing_dock())
+
+    def _showing_dock(self) -> Stages:
+        if not self.dock.shown and (result := self.session.result) and result.cell:
+            with held_still(self.session.viewer):
+                self.dock.show()
+                yield PAUSE
+                self.session.show_whole_spread()  # in the room that is left
 
     def _prepare_dock(self, result: Result) -> Stages:
         if result.cell:

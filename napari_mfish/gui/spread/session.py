@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import napari
@@ -33,6 +34,7 @@ from napari_mfish.review.strokes import repaint
 from napari_mfish.spread.spread import Spread
 
 _DRAWN = 150  # ms
+_SLOW = 0.035  # seconds
 _KEPT_LOADED = 12  # cells, with their undo history
 
 
@@ -150,7 +152,8 @@ class Session(QObject):
         self.autosave.save(cell)
         if cell is self.cell:
             self._take_result()
-        yield from self._telling(cell)
+        yield
+        yield from self._telling(cell, later=False)
         if cell is self.cell:
             yield from self._come_forward()
 
@@ -177,14 +180,15 @@ class Session(QObject):
         else:
             self.viewer.reset_view()
 
-    def commit(self, cell: OpenCell) -> None:
-        """Save and show a change to `cell`."""
+    def commit(self, cell: OpenCell, *, took: float = 0) -> None:
+        """Save and show a change to `cell`, which it `took` so many seconds to work out."""
+        began = perf_counter() - took
         with turn():
             self.status.finish_stages()
             self.autosave.save(cell)
             if cell is self.cell:
                 self._take_result()
-            self.status.in_stages(self._telling(cell))
+            self.status.in_stages(self._telling(cell, later=perf_counter() - began > _SLOW))
 
     def keep_edits(self) -> None:
         """Save the mask, the training pixels, the region and the nudges as the layers have them."""
@@ -252,6 +256,7 @@ class Session(QObject):
     def _correct(self, correction: Callable[[Result], Result]) -> bool:
         if not (self.cell and (old := self.result)):
             return False
+        began = perf_counter()
         try:
             new = correction(old)
         except InputError as error:
@@ -262,7 +267,7 @@ class Session(QObject):
             self.cell.do(new)
             if not self.status.busy:
                 self.status.say("")
-            self.commit(self.cell)
+            self.commit(self.cell, took=perf_counter() - began)
         return True
 
     def _travel(self, *, redo: bool) -> None:
@@ -333,9 +338,10 @@ class Session(QObject):
                 yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
         yield
 
-    def _telling(self, cell: OpenCell) -> Stages:
+    def _telling(self, cell: OpenCell, *, later: bool) -> Stages:
         """The layers cannot wait, or a stroke could be painted over. The other views can."""
-        yield PAUSE
+        if later:
+            yield PAUSE
         if cell is self.cell:
             self._tell()
         self.listed.emit()

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from threading import Lock
 from typing import Any
+from weakref import WeakSet
 
 import napari
 from qtpy.QtCore import QTimer
@@ -14,6 +15,7 @@ from napari_mfish.gui.turns import give_way
 
 _MORE_FOLLOW = "napari-mfish more follow"
 _midway, _bare = Lock(), ExitStack()
+_viewers: WeakSet[napari.Viewer] = WeakSet()  # another may have become the current one meanwhile
 
 
 def paced(layers: list[LayerData]) -> list[LayerData]:
@@ -21,6 +23,7 @@ def paced(layers: list[LayerData]) -> list[LayerData]:
     if (viewer := napari.current_viewer()) is None:
         return layers
     tune_python()
+    _viewers.add(viewer)
     viewer.layers.events.inserted.connect(_give_a_turn, position="last")
     _leave_the_next_bare(viewer)
     return with_metadata(layers[:-1], _MORE_FOLLOW, True) + with_metadata(layers[-1:], _MORE_FOLLOW, False)
@@ -32,10 +35,9 @@ def are_arriving() -> bool:
 
 
 def _give_a_turn(event: Any) -> None:
-    more_follow, viewer = event.value.metadata.pop(_MORE_FOLLOW, None), napari.current_viewer()
+    more_follow = event.value.metadata.pop(_MORE_FOLLOW, None)
+    viewer = next(viewer for viewer in _viewers if viewer.layers is event.source)
     _bare.close()
-    if viewer is None or viewer.layers is not event.source:
-        return
     if more_follow is None or are_arriving():
         return add_controls(viewer, event)
     with _midway:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import napari
-import numpy as np
 
 from benchmarks.speed.window import gesture
 
@@ -19,8 +18,6 @@ def _trace_again(session: Any) -> None:
 def main() -> None:
     viewer = napari.Viewer()
     viewer.window.resize(1366, 710)
-    viewer.add_image(np.eye(2))  # the first layer of any kind makes napari load much of itself
-    viewer.layers.clear()
     dock = partial(viewer.window.add_plugin_dock_widget, "napari-mfish", "Karyotype")
     for title, action in {
         "open a spread": partial(viewer.open, sys.argv[1], plugin="napari-mfish"),

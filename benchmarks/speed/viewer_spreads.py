@@ -10,8 +10,8 @@ from qtpy.QtWidgets import QApplication
 
 from benchmarks.speed.inputs import MANY, Inputs
 from napari_mfish.gui.docks import canvas_of
+from napari_mfish.gui.spread.choice import Choice
 from napari_mfish.gui.spread.layer_data import Role
-from napari_mfish.gui.spread.session import Choice
 from napari_mfish.review import classes, outlines
 
 Gesture = Callable[[], object]
@@ -99,7 +99,6 @@ def _corrections(panel: Any) -> list[Gesture]:
 
     def brush() -> None:
         session.workspace.find(Role.LABELS).data_setitem(tuple(fourth.pixels[:200].T), 21)
-        session.catch_up()
 
     return [
         lambda: session.choose(Choice(third), find=True),

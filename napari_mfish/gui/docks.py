@@ -75,12 +75,6 @@ def prepare_layers() -> None:
     napari.layers.Labels(np.zeros((2, 2), np.uint8))
 
 
-@cache
-def prepare_shapes() -> None:
-    """On any thread, have napari load its compiled code for shapes. After an install, that takes 10 s."""
-    napari.layers.Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
-
-
 @contextmanager
 def unselected(viewer: napari.Viewer) -> Iterator[None]:
     """Layers that are added meanwhile. Selecting one is slow, and napari has no public way to omit it."""
@@ -108,8 +102,8 @@ def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> 
     return layer
 
 
-def adding_labels(viewer: napari.Viewer, layer: Layer) -> Stages:
-    """Its overlays are a third of the work, so they follow later. napari has no public way to them."""
+def adding_layer(viewer: napari.Viewer, layer: Layer) -> Stages:
+    """A label layer's overlays are a third of the work, so they follow later. They are not public."""
     overlays = [overlay for overlay in layer._overlays.values() if overlay.visible]
     for overlay in overlays:
         overlay.visible = False
@@ -193,17 +187,21 @@ class BottomDock:
             self._dock.setProperty(_GROUP, "bottom")
         return self._dock
 
-    def show(self) -> None:
+    def showing(self) -> Stages:
+        """The canvas has its new size afterwards, and is redrawn apart from the dock."""
         if self.shown:
             return
         dock = self.prepare()
+        yield PAUSE
         for other in _neighbours(dock):
             other.hide()
         window = dock.parentWidget()
         window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-        dock.show()  # only now, or the window would grow to hold it under the side docks
-        window.resizeDocks([dock], [round(self._share * window.height())], Qt.Orientation.Vertical)
+        with held_still(self._viewer):
+            dock.show()  # only now, or the window would grow to hold it under the side docks
+            window.resizeDocks([dock], [round(self._share * window.height())], Qt.Orientation.Vertical)
+            yield PAUSE
 
     def hide(self) -> None:
         if self._dock is not None:

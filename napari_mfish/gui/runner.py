@@ -1,12 +1,12 @@
 """Running long work without holding up the window."""
 
-import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -21,7 +21,7 @@ from qtpy.QtWidgets import (
 from napari_mfish.errors import InputError
 from napari_mfish.gui.docks import Closing
 from napari_mfish.gui.interpreter import tune_python
-from napari_mfish.gui.turns import GAP, Stages, give_way, resting, turn
+from napari_mfish.gui.turns import GAP, Stages, before_each_repaint, give_way, resting, started, turn
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ _SLICE = 0.015  # seconds of `Stages` between two turns of the event loop
 
 
 class Runner(QObject):
-    """Runs one job at a time off the GUI thread, and on it whatever `Stages` it is given, in order."""
+    """Runs one job at a time off the GUI thread, and on it any `Stages` and actions, in order."""
 
     busy_changed = Signal(bool)
     advanced = Signal(float, str)
@@ -45,20 +45,26 @@ class Runner(QObject):
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._job: threading.Event | None = None  # set to cancel
         self._stages: deque[Stages] = deque()
-        self._in_a_stage = False
+        self._waiting: deque[Callable[[], object]] = deque()
+        self._in_a_turn = self._paused = False
         self._next_turn = QTimer(self, singleShot=True, interval=GAP)
         self._next_turn.timeout.connect(self._take_turn)
+        before_each_repaint(self._hurry)
         self._advanced.connect(self._pass_on)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         QApplication.instance().aboutToQuit.connect(self.cancel)
 
     @property
     def busy(self) -> bool:
-        return self._job is not None or self.staging
+        return self.has_job or self.staging
+
+    @property
+    def has_job(self) -> bool:
+        return self._job is not None
 
     @property
     def staging(self) -> bool:
-        return bool(self._stages)
+        return bool(self._stages or self._waiting)
 
     def run(self, work: Callable[[Progress], T], then: Callable[[T], Stages | None]) -> None:
         """Replace any running job by `work`, and hand its result to `then` on the GUI thread."""
@@ -87,56 +93,53 @@ class Runner(QObject):
     def abandon(self) -> None:
         self.cancel()
         self._stages.clear()
+        self._waiting.clear()
 
     def in_stages(self, stages: Stages) -> None:
         self._stages.append(stages)
         self._take_turn()
 
     def when_free(self, action: Callable[[], object]) -> None:
-        """Now, or else after the stages that are under way."""
-
-        def later() -> Stages:
-            yield
+        """After what is under way or waiting. What an action or a stage asks for goes before the others."""
+        if self._in_a_turn and not self.staging:
             action()
-
-        if self.staging:
-            self.in_stages(later())
         else:
-            action()
+            self._waiting.append(action)
+            self._take_turn()
 
-    def finish_stages(self) -> None:
-        """For whatever can neither wait nor be done while they are half-way."""
-        self._go_on(math.inf)
+    def _hurry(self) -> None:
+        if not self._paused:
+            self._take_turn()
 
     def _take_turn(self) -> None:
-        if resting():
-            self._next_turn.start()
-        elif self.staging:
-            with turn():
-                self._go_on(_SLICE)
-
-    def _go_on(self, seconds: float) -> None:
-        if self._in_a_stage:
+        if self._in_a_turn or not self.staging:
             return
-        self._in_a_stage, end = True, time.perf_counter() + seconds
+        self._in_a_turn = True
         try:
-            while self._stages and time.perf_counter() < end:
-                if self._step() and seconds < math.inf:
-                    break
+            if not resting():
+                with turn():
+                    self._go_on()
         finally:
-            self._in_a_stage = False
-            if self._stages:
+            self._in_a_turn = False
+            if self.staging:
                 self._next_turn.start()
 
-    def _step(self) -> bool:
-        """Whether the stage asks for a pause."""
+    def _go_on(self) -> None:
+        self._paused, end = False, time.perf_counter() + _SLICE
+        while self.staging and not self._paused and time.perf_counter() < end:
+            others, self._waiting = self._waiting, deque()
+            try:
+                (self._step if self._stages else others.popleft())()
+            except (InputError, OSError) as error:
+                self.failed.emit(str(error))
+            finally:
+                self._waiting += others
+
+    def _step(self) -> None:
         try:
-            return bool(next(self._stages[0]))
+            self._paused = bool(next(self._stages[0]))
         except StopIteration:
             self._stages.popleft()
-        except (InputError, OSError) as error:
-            self.failed.emit(str(error))
-        return False
 
     def _set_job(self, job: threading.Event | None) -> None:
         self._job = job
@@ -151,7 +154,7 @@ class Runner(QObject):
             yield from then(done.result()) or ()
 
         if job is self._job:
-            self._stages.append(hand_over())
+            self._waiting.append(partial(self.in_stages, hand_over()))
             self._set_job(None)
             self._take_turn()
 
@@ -178,9 +181,7 @@ def wait_for(work: Callable[[], T], text: str) -> T:
     """
     if not QApplication.instance() or threading.current_thread() is not threading.main_thread():
         return work()
-    pool = ThreadPoolExecutor(max_workers=1)
-    future = pool.submit(work)
-    pool.shutdown(wait=False)
+    future = started(work)
     done = wait([future], timeout=_AT_ONCE).done
     give_way()
     if done:

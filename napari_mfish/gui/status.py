@@ -40,8 +40,7 @@ class WorkStatus(QWidget):
         super().__init__()
         runner = self._runner = Runner(self)
         self.busy_changed, self.run = runner.busy_changed, runner.run
-        self.in_stages, self.finish_stages = runner.in_stages, runner.finish_stages
-        self.when_free = runner.when_free
+        self.in_stages, self.when_free = runner.in_stages, runner.when_free
         self.message = plain_label()
         self.bar = QProgressBar()
         self.cancel_button = QPushButton("Cancel")
@@ -70,13 +69,18 @@ class WorkStatus(QWidget):
         return self._runner.staging
 
     def cancel(self) -> None:
-        if self.busy:
+        if self._runner.has_job:
             self._runner.cancel()
             self.say("Cancelled.")
 
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
+
+    def forget(self) -> None:
+        """Take back the message, unless it tells of a job that is running."""
+        if not self._runner.has_job:
+            self.say("")
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

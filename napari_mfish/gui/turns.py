@@ -2,22 +2,23 @@
 
 import gc
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
+from time import perf_counter
 from typing import Any, TypeVar
 from weakref import WeakSet
 
-from qtpy.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from qtpy.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QApplication, QMainWindow
 
 T = TypeVar("T")
 Stages = Iterator[Any]
 """Work on the GUI thread that may pause between its parts, so that the window answers meanwhile."""
 PAUSE = True
-"""Yielded before a long part, such as adding a layer, which should have a turn to itself."""
+"""Yielded before a long part, such as adding a layer. It gets a turn to itself, after a repaint."""
 GAP = 1  # ms, which is enough for the event loop to hand out all input that waits
-_POLL = 0.005  # seconds
+_POLL, _LONGEST_UNPAINTED = 0.003, 0.07  # seconds
 
 
 def run_through(stages: Stages) -> None:
@@ -25,25 +26,37 @@ def run_through(stages: Stages) -> None:
         pass
 
 
+def started(work: Callable[[], T]) -> Future[T]:
+    """On a thread of its own."""
+    pool = ThreadPoolExecutor(max_workers=1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
+
+
 def meanwhile(work: Callable[[], T]) -> Generator[Any, None, T]:
     """A stage that is done on another thread."""
-    with ThreadPoolExecutor(max_workers=1) as pool:
-        future = pool.submit(work)
-        while not wait([future], timeout=_POLL).done:
-            yield PAUSE
+    future = started(work)
+    while not wait([future], timeout=_POLL).done:
+        yield
     return future.result()
 
 
 class _Rest(QTimer):
     """Runs for a moment after a turn. Qt would repaint before it looks at the input, so that waits too."""
 
+    about_to_paint = Signal()
+
     def __init__(self) -> None:
         super().__init__(singleShot=True, interval=GAP, timerType=Qt.TimerType.PreciseTimer)
         self._watched: WeakSet[QObject] = WeakSet()
         self._unpainted: WeakSet[QObject] = WeakSet()
+        self._paint_by = 0.0
         self.timeout.connect(self._end)
 
     def begin(self) -> None:
+        if not self._watched:
+            self._paint_by = perf_counter() + _LONGEST_UNPAINTED
         for window in QApplication.topLevelWidgets():
             if isinstance(window, QMainWindow):
                 self._watched.add(window)
@@ -56,6 +69,10 @@ class _Rest(QTimer):
         return held
 
     def _end(self) -> None:
+        if perf_counter() < self._paint_by:
+            self.about_to_paint.emit()
+            if self.isActive():
+                return
         watched, unpainted = self._watched, self._unpainted
         self._watched, self._unpainted = WeakSet(), WeakSet()
         for window in watched:
@@ -72,6 +89,11 @@ _rest = cache(_Rest)
 def rest() -> None:
     """After long work."""
     _rest().begin()
+
+
+def before_each_repaint(go_on: Callable[[], None]) -> None:
+    """If `go_on` takes a turn, the repaint waits for it a little, and one repaint serves both."""
+    _rest().about_to_paint.connect(go_on)
 
 
 def resting() -> bool:

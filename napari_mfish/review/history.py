@@ -27,10 +27,11 @@ class History:
     def do(self, result: Result) -> None:
         self._earlier.append(replace(self.current))  # a copy drops the images that were cached on it
         self._later.clear()
-        self.current = result
+        notes = self.current.review.notes
+        self.current = result if result.review.notes == notes else result.with_review(notes=notes)
 
     def set_notes(self, notes: str) -> None:
-        """Notes are no correction: undo leaves them."""
+        """Notes are no correction: `do` and `undo` leave them."""
         self.current = self.current.with_review(notes=notes)
 
     def undo(self) -> None:

@@ -1,6 +1,5 @@
 """What is compared, and on what."""
 
-import numpy as np
 from napari.layers import Labels as LabelLayer
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGridLayout, QLineEdit, QWidget
@@ -10,7 +9,7 @@ from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import narrow, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.spread.workspace import Workspace
+from napari_mfish.gui.spread.workspace import Workspace, classes_in
 from napari_mfish.settings import DEFAULTS, MIXTURE, solver_title
 from napari_mfish.spread.training import Labels, draw_training
 
@@ -72,11 +71,7 @@ class Choices(QWidget):
         return entrants_of(ticked, numbers_in(self.sparsity.text()), numbers_in(self.window_sides.text()))
 
     def truth_labels(self) -> Labels | None:
-        if (layer := self._truth_layer()) is None:
-            return None
-        if np.min(layer.data) < 0 or np.max(layer.data) > 255:
-            raise InputError(f"The values of {layer.name} are not chromosome numbers.")
-        return np.array(layer.data, np.uint8)
+        return None if (layer := self._truth_layer()) is None else classes_in(layer)
 
     def training_labels(self, workspace: Workspace, samples: int) -> Labels | None:
         """None leaves it to the kit."""

@@ -5,7 +5,6 @@ from functools import partial
 
 import napari
 import numpy as np
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from napari_mfish.analysis import complete
@@ -22,8 +21,9 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.runner import end_work_with
 from napari_mfish.gui.spread.cell_chooser import CellChooser
 from napari_mfish.gui.spread.layer_data import ERROR_COLOURS, Role
+from napari_mfish.gui.spread.panel import NO_SPREAD
 from napari_mfish.gui.status import WorkStatus
-from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.runtime import Progress, within
@@ -68,8 +68,11 @@ class ComparePanel(QWidget):
         join_tabs(self, self._follow_dock)
 
     def compare(self) -> None:
-        if not (workspace := self.main.need_workspace()):
-            return self.status.say(self.main.status.message.text())
+        self.session.when_caught_up(self._compare)
+
+    def _compare(self) -> None:
+        if not (workspace := self.session.workspace):
+            return self.status.say(NO_SPREAD)
         with self.status.reporting():
             entrants, truth, settings = self.choices.entrants(), self.choices.truth_labels(), self._settings()
             training = self.choices.training_labels(workspace, settings.samples)
@@ -146,10 +149,9 @@ class ComparePanel(QWidget):
 
     def _showing_grid(self) -> Stages:
         if not self.dock.shown and (judging := self.judging) and (workspace := self.session.workspace):
-            workspace.bring_forward(workspace.label_layer(Role.ERRORS))
-            yield PAUSE
-            self.dock.show()
-            QTimer.singleShot(0, self, partial(workspace.zoom_to, judging.judged))
+            yield from workspace.bringing_forward(Role.ERRORS)
+            yield from self.dock.showing()
+            workspace.zoom_to(judging.judged)
 
     def _explain(self, view: int, y: int, x: int) -> None:
         if 0 < view <= self.solvers.rowCount():
@@ -226,7 +228,8 @@ class ComparePanel(QWidget):
                 "Highlight" if self.confusion.cell else "Disagreements" if judging.truth is None else "Errors"
             )
             marks = judging.errors(self._index, self.confusion.cell)
-            workspace.refill(workspace.label_layer(Role.ERRORS), marks)
+            for layer in workspace.layers(Role.ERRORS):
+                workspace.refill(layer, marks)
             self.grid.chosen = self._index + 1
             self.grid.show_views(
                 [

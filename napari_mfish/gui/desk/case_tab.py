@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from qtpy.QtCore import Qt, QTimer, Signal
@@ -21,6 +22,7 @@ from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.runner import Runner
 from napari_mfish.gui.status import WorkStatus
+from napari_mfish.gui.turns import Stages
 from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
 from napari_mfish.io.folders import Folders
@@ -117,7 +119,6 @@ class CaseTab(QWidget):
 
     def save(self, parent: Path) -> None:
         """Move the results under `parent`. Later changes are saved there too."""
-        self._session.catch_up()
         self.background.cancel()
         cells = list(self._session.cells)
 
@@ -127,10 +128,9 @@ class CaseTab(QWidget):
                 progress(done / len(cells), f"Saving {cell.key[0]}")
                 cell.move(folders)
 
-        self.status.run(work, lambda _: self.status.say(f"Saved in {parent}. Changes go there from now on."))
+        self._write(work, f"Saved in {parent}. Changes go there from now on.")
 
     def report(self, path: Path) -> None:
-        self._session.catch_up()
         cells = list(self._session.cells)
 
         def work(progress: Progress) -> None:
@@ -140,10 +140,14 @@ class CaseTab(QWidget):
                 cell.save()
             write_report([cell.listed for cell in cells], path, progress=progress)
 
-        self.status.run(work, lambda _: self.status.say(f"Wrote {path}."))
+        self._write(work, f"Wrote {path}.")
 
     def showEvent(self, _: object) -> None:
         self._refresh()
+
+    def _write(self, work: Callable[[Progress], None], done: str) -> None:
+        """With all corrections that have been asked for."""
+        self._session.when_caught_up(partial(self.status.run, work, lambda _: self.status.say(done)))
 
     def _waiting(self) -> list[OpenCell]:
         return [cell for cell in self._session.cells if not cell.analysed]
@@ -153,18 +157,22 @@ class CaseTab(QWidget):
         if failure:
             self.model.failures[cell] = failure
         self.model.redraw(cell)
-        if cell is self._session.cell and self._session.workspace and self._session.workspace.result is None:
-            self._session.commit(cell)
-            self._session.bring_forward()
+        self._session.status.in_stages(self._showing_if_awaited(cell))
         self._refresh()
 
+    def _showing_if_awaited(self, cell: OpenCell) -> Stages:
+        session = self._session
+        if cell is session.cell and cell.result and session.workspace and session.workspace.result is None:
+            yield from session.committing(cell)
+            yield from session.coming_forward()
+
     def _count_in(self, cell: OpenCell, counted: bool) -> None:
-        def apply(_: object) -> None:
+        def applying() -> Stages:
             if cell.result:
                 cell.do(cell.result.with_review(excluded=not counted))
-                self._session.commit(cell)
+                yield from self._session.committing(cell)
 
-        self.status.run(lambda _: cell.load(), apply)
+        self.status.run(lambda _: cell.load(), lambda _: self._session.status.in_stages(applying()))
 
     def _show_named(self, name: str) -> None:
         cells = self._session.cells

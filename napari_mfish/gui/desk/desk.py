@@ -9,9 +9,9 @@ from napari_mfish.gui.desk.keys import Keys
 from napari_mfish.gui.desk.pictures import Pictures
 from napari_mfish.gui.desk.spotlight import Spotlight
 from napari_mfish.gui.desk.tools import Tools
-from napari_mfish.gui.docks import BottomDock, held_still
+from napari_mfish.gui.docks import BottomDock
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.result import Result
 
 
@@ -37,10 +37,8 @@ class Desk(QObject):
 
     def _showing_dock(self) -> Stages:
         if not self.dock.shown and (result := self.session.result) and result.cell:
-            with held_still(self.session.viewer):
-                self.dock.show()
-                yield PAUSE
-                self.session.show_whole_spread()  # in the room that is left
+            yield from self.dock.showing()
+            self.session.show_whole_spread()  # in the room that is left
 
     def _prepare_dock(self, result: Result) -> Stages:
         if result.cell:

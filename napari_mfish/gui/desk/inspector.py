@@ -9,7 +9,8 @@ from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from napari_mfish.gui.controls import ink_on, pixmap
 from napari_mfish.gui.desk.pictures import Pictures
-from napari_mfish.gui.spread.session import Choice, Session
+from napari_mfish.gui.spread.choice import Choice
+from napari_mfish.gui.spread.session import Session
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.result import Result
 from napari_mfish.review.rereading import Reader

@@ -19,7 +19,7 @@ from qtpy.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.pictures import SCALE, Pictures
-from napari_mfish.gui.spread.session import Choice
+from napari_mfish.gui.spread.choice import Choice
 from napari_mfish.gui.turns import Stages
 from napari_mfish.karyotype.chromosome import Chromosome
 from napari_mfish.karyotype.karyogram import paper_and_ink

@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from napari_mfish.gui.desk.commands import Commands
 from napari_mfish.gui.desk.tools import Tool, Tools
-from napari_mfish.gui.spread.session import Choice
+from napari_mfish.gui.spread.choice import Choice
 from napari_mfish.review import classes
 
 Key = Qt.Key
@@ -55,7 +55,8 @@ class Keys(QObject):
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
-            action()
+            turns_the_page = event.key() in (Key.Key_PageDown, Key.Key_PageUp)
+            (self._session.when_caught_up if turns_the_page else self._session.for_this_cell)(action)
         return True
 
     def _action(self, event: QKeyEvent) -> Callable[[], object] | None:
@@ -69,7 +70,7 @@ class Keys(QObject):
         if modifiers & (Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier):
             return None
         if Key.Key_0 <= key <= Key.Key_9 or key in (Key.Key_X, Key.Key_Y):
-            return partial(self._type, self._typed + chr(key))
+            return lambda: self._type(self._typed + chr(key))
         return self._plain.get(key)
 
     def _type(self, typed: str) -> None:

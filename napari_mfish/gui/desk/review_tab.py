@@ -1,6 +1,7 @@
 """The tab in which one cell is reviewed."""
 
 from collections.abc import Callable
+from functools import partial
 
 from qtpy.QtWidgets import QCheckBox, QLineEdit, QListWidget, QVBoxLayout, QWidget
 from superqt.utils import signals_blocked
@@ -9,7 +10,6 @@ from napari_mfish.gui.controls import button, elided_label, row, tipped
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.desk.inspector import Inspector
 from napari_mfish.gui.desk.tools import Tool
-from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.review.changes import name_of
 
@@ -21,7 +21,9 @@ class ReviewTab(QWidget):
         self.inspector = Inspector(desk.session, desk.pictures)
         self.prompt = elided_label()
         self.palette_ = Palette("Chromosome {}.", columns=12, checkable=False)
-        self.palette_.chosen.connect(self._use_class)
+        self.palette_.chosen.connect(
+            lambda label: self._session.for_this_cell(partial(self._use_class, label))
+        )
         self.queue = tipped(
             QListWidget(),
             "What to look at, most doubtful first. The figure is the chance that it is right as shown.",
@@ -117,19 +119,16 @@ class ReviewTab(QWidget):
         return self._desk.tools.tool in (Tool.BRUSH, Tool.FILL)
 
     def _use_class(self, label: int) -> None:
-        workspace, result, choice = self._session.workspace, self._session.result, self._session.choice
-        if not (workspace and result):
-            return
-        layer = workspace.label_layer(Role.LABELS)
-        if not self._painting and (choice.chromosome or choice.patch is not None):
+        result, choice = self._session.result, self._session.choice
+        if result and not self._painting and (choice.chromosome or choice.patch is not None):
             self._commands.assign(next(kind.name for kind in result.species if kind.label == label))
-            return
-        layer.show_selected_label = not (
-            self._painting or (layer.show_selected_label and layer.selected_label == label)
-        )
-        layer.selected_label = label
+        elif (layer := self._session.labels_layer) is not None:
+            layer.show_selected_label = not (
+                self._painting or (layer.show_selected_label and layer.selected_label == label)
+            )
+            layer.selected_label = label
 
     def _keep_notes(self, notes: str) -> None:
-        if (cell := self._session.cell) and cell.history:
+        if (cell := self._session.seen) and cell.history:
             cell.history.set_notes(notes)
             self._session.autosave.save(cell)

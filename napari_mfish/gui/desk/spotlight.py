@@ -1,15 +1,12 @@
 """Pointing out the choice in the spread, and the line that is being drawn."""
 
-from typing import Any
-
 import cv2
 import numpy as np
-from napari.utils import Colormap
 from qtpy.QtCore import QObject
 
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
-from napari_mfish.gui.turns import Stages, run_through
+from napari_mfish.gui.turns import Stages
 from napari_mfish.karyotype.chromosome import Places
 from napari_mfish.result import Result
 from napari_mfish.spread.axis import Points
@@ -29,10 +26,11 @@ class Spotlight(QObject):
 
     def draw(self, line: Points | None = None) -> None:
         workspace, result, parts = self._session.workspace, self._session.result, self._parts
-        if not (workspace and result) or not (parts or line is not None or self._lit):
+        if not (workspace and result and result.chromosomes) or not (parts or line is not None or self._lit):
             return
-        run_through(workspace.adding_image(Role.CHOSEN, _looks, np.uint8))
-        layer = workspace.layers(Role.CHOSEN)[0]
+        if (layer := workspace.find(Role.CHOSEN)) is None:  # the user has removed it
+            self._session.status.in_stages(self._add_layer(result))
+            return self._session.status.when_free(self.draw)
         pen = max(1, round(result.readings.width / 10))
         layer.data[:] = 0
         for pixels in parts:
@@ -54,8 +52,8 @@ class Spotlight(QObject):
             layer.visible = True
 
     def _add_layer(self, result: Result) -> Stages:
-        if result.cell and self._session.workspace:
-            yield from self._session.workspace.adding_image(Role.CHOSEN, _looks, np.uint8)
+        if result.chromosomes and self._session.workspace:
+            yield from self._session.workspace.adding(Role.CHOSEN)
 
     def _find_parts(self) -> list[Places]:
         choice = self._session.choice
@@ -71,16 +69,8 @@ class Spotlight(QObject):
         workspace, result = self._session.workspace, self._session.result
         if not (find and workspace and result):
             return
-        if not self._parts:
+        if not self._parts or (layer := workspace.find(Role.LABELS)) is None:
             return self._session.show_whole_spread()
-        layer, pixels = workspace.label_layer(Role.LABELS), self._parts[0]
-        camera = self._session.viewer.scene.camera
+        pixels, camera = self._parts[0], self._session.viewer.scene.camera
         camera.zoom = _WIDTH_ON_SCREEN / result.readings.width / layer.scale[0]
         camera.center = (0, *layer.data_to_world((pixels.min(axis=0) + pixels.max(axis=0)) / 2))
-
-
-def _looks() -> dict[str, Any]:
-    return {
-        "colormap": Colormap([(0, 0, 0, 0), (0, 0, 0, 0.8), (1, 1, 1, 1)], name="M-FISH chosen"),
-        "contrast_limits": (0, _WHITE),
-    }

@@ -9,8 +9,8 @@ import numpy as np
 from qtpy.QtCore import QObject, Signal
 
 from napari_mfish.gui.desk.spotlight import Spotlight
-from napari_mfish.gui.spread.layer_data import Role
-from napari_mfish.gui.spread.session import Choice, Session
+from napari_mfish.gui.spread.choice import Choice
+from napari_mfish.gui.spread.session import Session
 from napari_mfish.result import Result
 from napari_mfish.review import outlines
 from napari_mfish.spread.axis import Points
@@ -57,10 +57,11 @@ class Tools(QObject):
         session.changed.connect(self._watch_mode)
 
     def pick(self, tool: Tool) -> None:
-        workspace = self._session.workspace
-        if workspace and self._session.result:
-            self._session.bring_forward()
-            layer = workspace.label_layer(Role.LABELS)
+        self._session.bring_forward()
+        self._session.when_caught_up(partial(self._pick, tool))
+
+    def _pick(self, tool: Tool) -> None:
+        if (layer := self._session.labels_layer) is not None:
             layer.mode = tool.mode
             layer.mouse_pan = tool is Tool.SELECT
             if tool in (Tool.BRUSH, Tool.FILL) and (chromosome := self._session.choice.chromosome):
@@ -69,7 +70,7 @@ class Tools(QObject):
         self.picked.emit()
 
     def _watch_mode(self) -> None:
-        if self._session.workspace and (layer := self._session.workspace.find(Role.LABELS)) is not None:
+        if (layer := self._session.labels_layer) is not None:
             layer.events.mode.connect(self._follow_mode)
 
     def _follow_mode(self, event: Any) -> None:
@@ -78,8 +79,7 @@ class Tools(QObject):
         self.picked.emit()
 
     def _drag(self, viewer: Any, event: Any) -> Iterator[None]:
-        workspace, active = self._session.workspace, viewer.layers.selection.active
-        layer = workspace.find(Role.LABELS) if workspace and self._session.result else None
+        layer, active = self._session.labels_layer, viewer.layers.selection.active
         if layer is None or not layer.visible or event.button != 1 or (active and active.mode != "pan_zoom"):
             return
         tool = self.tool if active is layer else Tool.SELECT
@@ -106,8 +106,7 @@ class Tools(QObject):
         self._session.choose(Choice(next(iter(others or under), None)))
 
     def _apply(self, tool: Tool, line: Points) -> None:
-        if self._session.correct(partial(self._corrected, tool, line)):
-            self.pick(Tool.SELECT)
+        self._session.correct(partial(self._corrected, tool, line), then=partial(self.pick, Tool.SELECT))
 
     def _corrected(self, tool: Tool, line: Points, result: Result) -> Result:
         if tool is Tool.SPLIT:

@@ -23,12 +23,13 @@ from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import range_of
 from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, pixmap, plain_label, row, warning_label
-from napari_mfish.gui.docks import held_still, prepare_shapes
+from napari_mfish.gui.docks import held_still
 from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.embryo.layers import EVIDENCE_COLOUR, EVIDENCE_OPACITY, EmbryoLayers
 from napari_mfish.gui.embryo.staging import StagingView
 from napari_mfish.gui.embryo.terms import TermsView
 from napari_mfish.gui.runner import Runner
+from napari_mfish.gui.shapes import prepare_shapes
 from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.runtime import Progress
@@ -122,9 +123,11 @@ class CurrentEmbryo(QWidget):
         )
 
     def reanalyse(self) -> None:
-        self.status.finish_stages()
-        if shown := self.shown:
-            self._analyse(lambda: (shown.image, shown.frame))
+        def start() -> None:
+            if shown := self.shown:
+                self._analyse(lambda: (shown.image, shown.frame))
+
+        self.status.when_free(start)
 
     def _analyse(
         self,

@@ -16,6 +16,7 @@ from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
 from napari_mfish.gui.docks import add_layer, fit_view
 from napari_mfish.gui.embryo.controls import in_colour
+from napari_mfish.gui.shapes import polygons_of
 from napari_mfish.gui.turns import PAUSE, Stages
 
 ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
@@ -121,12 +122,7 @@ class EmbryoLayers:
         layer = event.source
         if self._quiet or event.action not in ("added", "changed") or not layer.data:
             return
-        corners = np.asarray(layer.data[-1], float)
-        if layer.shape_type[-1] == "ellipse":  # napari keeps the corners of its box
-            turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-            radii = (corners[[1, 3]] - corners[0]) / 2
-            corners = corners.mean(axis=0) + np.column_stack([np.cos(turn), np.sin(turn)]) @ radii
-        self._outline_drawn(corners)
+        self._outline_drawn(polygons_of(layer)[-1])
 
     def _corners(self) -> NDArray[np.float64]:
         """The micrograph's, as (4, y and x) in the world."""

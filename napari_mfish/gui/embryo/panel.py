@@ -90,7 +90,8 @@ class EmbryoPanel(QWidget):
                 [replace(one, known=self.corrections.of(one.known.image)) for one in entries], model
             )
             yield
-            self._follow_dock(True)
+            if len(entries) > 1:
+                yield from self._dock.showing()
             yield PAUSE
             if show_first:
                 self.tabs.setCurrentWidget(self.current)
@@ -106,7 +107,7 @@ class EmbryoPanel(QWidget):
         if not visible:
             self._dock.hide()
         elif len(self.table.entries) > 1:
-            self._dock.show()
+            self.status.in_stages(self._dock.showing())
 
     def _set_busy(self, busy: bool) -> None:
         """One long job at a time: a second would cancel the first."""

@@ -18,7 +18,6 @@ from napari_mfish.spread.training import Labels
 
 _NOT_REUSED = (Role.CHANNEL, Role.TRUTH, Role.REGION)
 _LARGE = 1_500_000  # pixels
-_CONFIDENCE_LOOKS = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
 
 
 def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits: Edits) -> Stages:
@@ -28,6 +27,7 @@ def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits:
     reusable = spread.pixel_size == workspace.spread.pixel_size
     resized = is_first or not reusable or spread.shape != workspace.spread.shape
     workspace.spread, workspace.result, workspace.nudged = spread, None, dict(edits.nudged)
+    workspace.known_labels = None
     added = bool(workspace.layers(Role.CHANNEL))
     if added or not reusable:
         yield from _discard(workspace, old, lambda _: True)
@@ -42,14 +42,16 @@ def fill_cell(workspace: Workspace, spread: Spread, truth: Labels | None, edits:
         workspace.refill(layer, np.zeros(spread.shape, layer.data.dtype))
         yield
     for name, (data, made) in edits.layers.items():
-        workspace.refill(layer := workspace.label_layer(Role[name.upper()]), data)
+        layer = yield from workspace.adding(Role[name.upper()])
+        workspace.refill(layer, data)
         layer.metadata[KEY].made, layer.visible = made, True
         yield
     if resized and not added and (is_first or spread.dapi.size > _LARGE):
         yield from reveal(workspace.viewer, workspace.layers())
     if edits.region and workspace.find(Role.REGION) is None:
         kinds, corners = zip(*edits.region, strict=True)
-        workspace.region_layer().add(list(map(np.array, corners)), shape_type=list(kinds))
+        layer = yield from workspace.adding(Role.REGION)
+        layer.add(list(map(np.array, corners)), shape_type=list(kinds))
 
 
 def fill_result(workspace: Workspace, result: Result | None) -> Stages:
@@ -67,17 +69,13 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
             Role.PRUNED: result.pruned,
         }.items():
             if image.any() or workspace.find(role) is not None:
-                yield from workspace.adding(role)
-                workspace.put(role, image)
-                yield
-        yield from workspace.adding_image(Role.CONFIDENCE, lambda: _CONFIDENCE_LOOKS, np.float32)
+                yield from workspace.putting(role, image)
+        yield from workspace.adding(Role.CONFIDENCE)
         yield from meanwhile(lambda: (result.confidence, result.labels))
         workspace.show_confidence()
         yield
-    yield from workspace.adding(Role.LABELS)
-    labels = workspace.label_layer(Role.LABELS)
-    if not np.array_equal(labels.data, result.labels):
-        workspace.refill(labels, result.labels)
+    labels = yield from workspace.adding(Role.LABELS)
+    workspace.show_labels(labels, result.labels)
     if shown is None or bool(shown.problems) != bool(result.problems):
         labels.opacity = 0.3 if result.problems else 1.0
 

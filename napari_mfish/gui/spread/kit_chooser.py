@@ -34,8 +34,8 @@ class KitChooser(QWidget):
 
     def teach(self) -> None:
         """Open the cell's own kit, with its table learned from the cell as it has been corrected."""
-        result = self._session.result
-        self._open(result.kit if result else None).learn()
+        session = self._session
+        session.for_this_cell(lambda: self._open(session.result.kit if session.result else None).learn())
 
     def _edit(self) -> None:
         self._open(self._kits.get(self.name or ""))

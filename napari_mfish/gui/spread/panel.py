@@ -11,7 +11,7 @@ from qtpy.QtWidgets import QFormLayout, QTabWidget, QVBoxLayout, QWidget
 from superqt import QCollapsible
 
 from napari_mfish.analysis import analyse
-from napari_mfish.errors import UnclearChannels
+from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.gui.controls import collapsible, column, main_button, scrolling, warning_label
 from napari_mfish.gui.desk.case_tab import CaseTab
 from napari_mfish.gui.desk.desk import Desk
@@ -31,7 +31,7 @@ from napari_mfish.gui.spread.summary import Summary
 from napari_mfish.gui.spread.training_step import TrainingStep
 from napari_mfish.gui.spread.workspace import Workspace
 from napari_mfish.gui.status import WorkStatus
-from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.turns import Stages, meanwhile
 from napari_mfish.io.open_cell import OpenCell
 from napari_mfish.result import Result
 from napari_mfish.review.learning import taught_training
@@ -41,7 +41,7 @@ from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.steps import Steps
 
 T = TypeVar("T")
-_NO_SPREAD = "Drop an M-FISH image on the viewer, press Open, or choose one under File > Open Sample."
+NO_SPREAD = "Drop an M-FISH image on the viewer, press Open, or choose one under File > Open Sample."
 
 
 class SpreadPanel(QWidget):
@@ -91,11 +91,16 @@ class SpreadPanel(QWidget):
     def workspace(self) -> Workspace | None:
         return self.session.workspace
 
-    def need_workspace(self) -> Workspace | None:
-        self.session.catch_up()
-        if self.workspace is None:
-            self.status.say(_NO_SPREAD)
-        return self.workspace
+    def with_workspace(self, action: Callable[[Workspace], Stages | None]) -> None:
+        """Once the layers are ready. If there are none, say how to get some."""
+
+        def start() -> None:
+            if self.workspace is None:
+                self.status.say(NO_SPREAD)
+            elif stages := action(self.workspace):
+                self.status.in_stages(stages)
+
+        self.session.when_caught_up(start)
 
     def settings(self) -> Settings:
         nudged = dict(self.workspace.nudged) if self.workspace else {}
@@ -106,24 +111,31 @@ class SpreadPanel(QWidget):
         self.session.open(paths)
 
     def analyse(self) -> None:
-        self.session.when_caught_up(partial(self._run, analyse, self._show_analysis))
+        self.with_workspace(partial(self._run, analyse, self._show_analysis))
 
     def classify(self) -> None:
-        if workspace := self.need_workspace():
+        def start(workspace: Workspace) -> None:
             training = workspace.data(Role.TRAINING)
             if training is None or not training.any():
-                self.status.say("Classify needs training pixels. Pick some, or let the kit find them.")
-            else:
-                self._run(analyse, self._show_analysis, training=training)
+                raise InputError("Classify needs training pixels. Pick some, or let the kit find them.")
+            self._run(analyse, self._show_analysis, workspace, training=training)
+
+        self.with_workspace(start)
 
     def learn(self) -> None:
-        if self.need_workspace() and (result := self.session.result):
-            with self.status.reporting():
-                self._run(analyse, self._show_analysis, training=taught_training(result))
+        def starting(workspace: Workspace) -> Stages:
+            if result := self.session.result:
+                training = yield from meanwhile(partial(taught_training, result))
+                self._run(analyse, self._show_analysis, workspace, training=training)
+
+        self.with_workspace(starting)
 
     def name_channels(self) -> None:
-        if self.need_workspace() and self.session.cell:
-            self._ask_for_channels(self.session.cell, "")
+        def ask(_: Workspace) -> None:
+            if self.session.cell:
+                self._ask_for_channels(self.session.cell, "")
+
+        self.with_workspace(ask)
 
     def run_step(self, work: Callable[[Steps], T], then: Callable[[Workspace, T], Stages | None]) -> None:
         def step(*arguments: Any, **layers: Any) -> T:
@@ -135,11 +147,17 @@ class SpreadPanel(QWidget):
                 yield from then(self.workspace, outcome) or ()
                 self._refresh_steps()
 
-        self._run(step, show)
+        self.with_workspace(partial(self._run, step, show))
 
-    def _run(self, work: Callable[..., T], then: Callable[[OpenCell, T], Stages | None], **more: Any) -> None:
+    def _run(
+        self,
+        work: Callable[..., T],
+        then: Callable[[OpenCell, T], Stages | None],
+        workspace: Workspace,
+        **more: Any,
+    ) -> None:
         """Call `work` like `analyse`, off the GUI thread, on what the layers hold now."""
-        if not ((workspace := self.need_workspace()) and (cell := self.session.cell)):
+        if not (cell := self.session.cell):
             return
         self.session.keep_edits()
         spread, settings = workspace.spread, self.settings()
@@ -171,9 +189,8 @@ class SpreadPanel(QWidget):
 
     def _ask_for_channels(self, cell: OpenCell, why: str) -> None:
         def use(spread: Spread) -> None:
-            with self.status.reporting():
-                self.session.use_spread(cell, spread)
-                self.analyse()
+            self.session.use_spread(cell, spread)
+            self.analyse()
 
         if source := cell.as_viewed().source:
             self.channel_dialog = ChannelDialog(self, source, why)
@@ -203,8 +220,8 @@ class SpreadPanel(QWidget):
                 step.refresh()
 
     def _say_what_to_do(self) -> None:
-        if not self.status.busy and (self.workspace is None or self.status.message.text() == _NO_SPREAD):
-            self.status.say("" if self.workspace else _NO_SPREAD)
+        if not self.status.busy and (self.workspace is None or self.status.message.text() == NO_SPREAD):
+            self.status.say("" if self.workspace else NO_SPREAD)
 
     def _warn_unsaved(self, text: str) -> None:
         self.unsaved.setText(text)

@@ -1,12 +1,14 @@
 """The step that shows each paint's shift against DAPI, and lets the user nudge it."""
 
+from functools import partial
+
 from qtpy.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 from superqt.utils import signals_blocked
 
 from napari_mfish.gui.controls import button, plain_label, row
 from napari_mfish.gui.spread.step import Host, Step
 from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.turns import run_through
+from napari_mfish.gui.turns import Stages
 
 
 class PlanesStep(Step):
@@ -59,13 +61,16 @@ class PlanesStep(Step):
         return box
 
     def _nudge(self, fluor: str) -> None:
-        if workspace := self.host.workspace:
-            down, right = self.boxes[fluor]
-            workspace.nudged[fluor] = down.value(), right.value()
-            run_through(workspace.register(workspace.shifts | workspace.nudged))
-            self.host.session.keep_edits()
+        session, (down, right) = self.host.session, (box.value() for box in self.boxes[fluor])
+
+        def moving() -> Stages:
+            if workspace := session.workspace:
+                workspace.nudged[fluor] = down, right
+                yield from workspace.register(workspace.shifts | workspace.nudged)
+                session.keep_edits()
+
+        session.for_this_cell(partial(session.status.in_stages, moving()))
 
     def _measure(self) -> None:
-        if workspace := self.host.workspace:
-            workspace.nudged.clear()
+        self.host.with_workspace(lambda workspace: workspace.nudged.clear())
         self.host.run_step(lambda steps: steps.shifts, Workspace.register)

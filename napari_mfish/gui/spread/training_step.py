@@ -1,15 +1,18 @@
 """The step in which training pixels are picked, drawn from a label layer, or found from the kit."""
 
+from functools import partial
+
 import numpy as np
 from napari.layers import Labels as LabelLayer
 from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
+from napari_mfish.errors import InputError
 from napari_mfish.gui.controls import button, narrow, row, tipped
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.palette import Palette
 from napari_mfish.gui.spread.step import Host, Step
-from napari_mfish.gui.spread.workspace import Workspace
-from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.spread.workspace import Workspace, classes_in, paint
+from napari_mfish.gui.turns import Stages, meanwhile
 from napari_mfish.settings import DEFAULTS
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
 from napari_mfish.spread.training import Labels, draw_training
@@ -38,15 +41,25 @@ class TrainingStep(Step):
             self._find,
         )
         self.draw_button = button(
-            "Draw from", "Take training pixels at random from the label layer beside this.", self._draw
+            "Draw from",
+            "Take training pixels at random from the label layer beside this.",
+            partial(host.with_workspace, self._draw),
         )
-        self.undo_button = button("Undo", "Take back the last change to the training pixels.", self._undo)
-        self.clear_button = button("Clear", "Remove all training pixels. Undo brings them back.", self._clear)
+        self.undo_button = button(
+            "Undo",
+            "Take back the last change to the training pixels.",
+            partial(host.with_workspace, self._undo),
+        )
+        self.clear_button = button(
+            "Clear",
+            "Remove all training pixels. Undo brings them back.",
+            partial(host.with_workspace, _clear),
+        )
         self.show_pruned = tipped(
             QCheckBox("Show the pruned pixels"),
             "Mark in red the training pixels that the last run of a papers' solver dropped.",
         )
-        self.show_pruned.clicked.connect(self._toggle_pruned)
+        self.show_pruned.clicked.connect(lambda: host.with_workspace(self._toggle_pruned))
         self.form.addRow(self.swatches)
         self.form.addRow("Pixels a class", self.samples)
         self.form.addRow(self.automatic_button)
@@ -73,51 +86,45 @@ class TrainingStep(Step):
         return self._sources[self.source.currentIndex()] if self._sources else None
 
     def _start_picking(self, label: int) -> None:
-        if workspace := self.host.need_workspace():
-            self.host.status.in_stages(_give_brush(workspace, label))
+        self.host.with_workspace(partial(_give_brush, label))
 
     def _find(self) -> None:
         self.host.run_step(lambda steps: (steps.species, steps.training), self._show_found)
 
     def _show_found(self, workspace: Workspace, found: tuple[tuple[ChromosomeClass, ...], Labels]) -> Stages:
         workspace.set_species(found[0])
-        yield from workspace.adding(Role.TRAINING)
-        workspace.bring_forward(workspace.put(Role.TRAINING, found[1]))
+        yield from workspace.putting(Role.TRAINING, found[1])
+        yield from workspace.bringing_forward(Role.TRAINING)
 
-    def _draw(self) -> None:
-        if not (workspace := self.host.need_workspace()):
-            return
+    def _draw(self, workspace: Workspace) -> Stages:
         if (source := self._source()) is None:
-            self.host.status.say("Open a label layer of the spread's size first, such as its truth.")
-        elif np.min(source.data) < 0 or np.max(source.data) > 255:
-            self.host.status.say(f"The values of {source.name} are not chromosome numbers.")
-        else:
-            drawn = draw_training(np.asarray(source.data), self.samples.value(), DEFAULTS.seed)
-            workspace.paint(Role.TRAINING, drawn, where=(drawn > 0) | ~workspace.edited(Role.TRAINING))
-            workspace.bring_forward(workspace.label_layer(Role.TRAINING))
+            raise InputError("Open a label layer of the spread's size first, such as its truth.")
+        drawn = yield from meanwhile(
+            partial(draw_training, classes_in(source), self.samples.value(), DEFAULTS.seed)
+        )
+        layer = yield from workspace.bringing_forward(Role.TRAINING)
+        yield
+        paint(layer, drawn, where=(drawn > 0) | ~workspace.edited(Role.TRAINING))
 
-    def _undo(self) -> None:
-        if (workspace := self.host.need_workspace()) and (layer := workspace.find(Role.TRAINING)) is not None:
+    def _undo(self, workspace: Workspace) -> None:
+        if (layer := workspace.find(Role.TRAINING)) is not None:
             layer.undo()
             self.refresh()
 
-    def _clear(self) -> None:
-        if workspace := self.host.need_workspace():
-            workspace.clear(Role.TRAINING)
-
-    def _toggle_pruned(self, shown: bool) -> None:
-        workspace = self.host.need_workspace()
-        layer = workspace.find(Role.PRUNED) if workspace else None
-        if workspace and layer is not None and layer.data.any():
-            layer.visible = shown
-            if shown:
-                workspace.bring_forward(workspace.label_layer(Role.TRAINING))
-        elif workspace:
+    def _toggle_pruned(self, workspace: Workspace) -> Stages:
+        if (layer := workspace.find(Role.PRUNED)) is None or not layer.data.any():
             self.host.status.say("No pixel has been pruned. Classify with one of the papers' solvers first.")
+        else:
+            layer.visible = not layer.visible
+            if layer.visible:
+                yield from workspace.bringing_forward(Role.TRAINING)
         self.refresh()
 
 
-def _give_brush(workspace: Workspace, label: int) -> Stages:
-    yield from workspace.adding(Role.TRAINING)
-    workspace.bring_forward(layer := workspace.label_layer(Role.TRAINING))
+def _clear(workspace: Workspace) -> Stages:
+    return workspace.clearing(Role.TRAINING)
+
+
+def _give_brush(label: int, workspace: Workspace) -> Stages:
+    layer = yield from workspace.bringing_forward(Role.TRAINING)
     layer.selected_label, layer.mode = label, "paint"

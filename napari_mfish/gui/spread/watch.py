@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import napari
 from qtpy.QtCore import QObject, QTimer, Signal
@@ -27,6 +28,10 @@ class Watch(QObject):
         viewer.layers.events.inserted.connect(self._follow_layers)
         viewer.layers.events.removed.connect(self._follow_layers)
         self._follow_layers()
+
+    @property
+    def is_due(self) -> bool:
+        return self._soon.isActive()
 
     def take(self) -> tuple[bool, bool]:
         """Whether the result was painted on since the last call, and whether an earlier step was edited."""
@@ -60,8 +65,8 @@ class Watch(QObject):
                 layer.events[name].connect(self.look_soon)
         self.look_soon()
 
-    def _note_stroke(self, _: object) -> None:
-        self._strokes |= not self._away
+    def _note_stroke(self, event: Any) -> None:
+        self._strokes |= event.type == "paint" or not self._away
         self.look_soon()
 
     def _note_edit(self, _: object) -> None:

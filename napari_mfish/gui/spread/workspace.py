@@ -1,14 +1,17 @@
 """The layers that show the current cell, found by their role however they were renamed."""
 
-from collections.abc import Callable
+from collections.abc import Generator
 from typing import Any
 
 import napari
 import numpy as np
 from napari.layers import Image, Layer, Shapes
+from napari.utils import Colormap
 from numpy.typing import NDArray
 
-from napari_mfish.gui.docks import add_layer, adding_labels, fit_view
+from napari_mfish.errors import InputError
+from napari_mfish.gui.docks import adding_layer, fit_view
+from napari_mfish.gui.shapes import filled
 from napari_mfish.gui.spread.layer_data import (
     ERROR_COLOURS,
     KEY,
@@ -18,7 +21,7 @@ from napari_mfish.gui.spread.layer_data import (
     label_colours,
     units_of,
 )
-from napari_mfish.gui.turns import PAUSE, Stages, run_through
+from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
@@ -27,6 +30,8 @@ from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
 
 EDITABLE = (Role.MASK, Role.TRAINING)
+LayerStages = Generator[Any, None, Layer]
+_CLEAR, _SHADE, _WHITE = (0, 0, 0, 0), (0, 0, 0, 0.8), (1, 1, 1, 1)
 
 
 def tag_of(layer: Layer) -> Tag | None:
@@ -42,6 +47,7 @@ class Workspace:
         self.result: Result | None = None
         self.shifts: dict[str, tuple[float, float]] = {}
         self.nudged: dict[str, tuple[float, float]] = {}
+        self.known_labels: NDArray[Any] | None = None  # where their layer differs, it has a new stroke
 
     def layers(self, role: Role | None = None) -> list[Layer]:
         tagged = ((layer, tag_of(layer)) for layer in self.viewer.layers)
@@ -88,7 +94,7 @@ class Workspace:
 
     def region(self) -> Mask | None:
         layer = self.find(Role.REGION)
-        return layer.to_labels(self.spread.shape) > 0 if layer is not None and layer.nshapes else None
+        return filled(layer, self.spread.shape) if layer is not None and layer.nshapes else None
 
     def edits(self) -> Edits:
         layers = {
@@ -100,84 +106,78 @@ class Workspace:
         shapes = zip(region.shape_type, region.data, strict=True) if region is not None else ()
         return Edits(layers, [(kind, corners.tolist()) for kind, corners in shapes], dict(self.nudged))
 
-    def label_layer(self, role: Role) -> Layer:
-        """The label layer with that role, added empty if there is none."""
-        run_through(self.adding(role))
-        return self.layers(role)[0]
-
-    def adding(self, role: Role) -> Stages:
-        if self.find(role) is not None:
-            return
-        looks = {
-            Role.MASK: {"colormap": label_colours([(0, 0, 0), (255, 255, 255)]), "opacity": 0.4},
-            Role.ERRORS: {"colormap": label_colours(ERROR_COLOURS), "opacity": 1.0},
-            Role.PRUNED: {"colormap": label_colours([(0, 0, 0), (255, 0, 0)]), "opacity": 1.0},
-        }.get(role) or class_colours(self.species)
-        empty = np.zeros(self.spread.shape, np.uint8)
-        options = self._options(role, made=empty.copy())
-        layer = napari.layers.Labels(empty, **looks, **options)
-        layer.brush_size = max(1, min(self.spread.shape) // 170)
+    def adding(self, role: Role) -> LayerStages:
+        """The layer with that role, added empty if there is none."""
+        if (layer := self.find(role)) is not None:
+            return layer
+        layer = self._new_layer(role)
         yield PAUSE
-        if self.find(role) is None:
-            yield from adding_labels(self.viewer, layer)
+        if (other := self.find(role)) is not None:
+            return other
+        if role is Role.LABELS:
+            self.known_labels = None
+        yield from adding_layer(self.viewer, layer)
+        if isinstance(layer, napari.layers.Labels):
             # Only now, as napari cannot paint on one that it never showed.
             layer.visible = role is Role.LABELS
-            yield
+        yield
+        return layer
 
-    def region_layer(self) -> Layer:
-        if (layer := self.find(Role.REGION)) is not None:
-            return layer
-        looks = {"face_color": "transparent", "edge_color": "yellow", "edge_width": 2}
-        return add_layer(self.viewer, Shapes(ndim=2, **looks, **self._options(Role.REGION)))
-
-    def adding_image(self, role: Role, looks: Callable[[], dict[str, Any]], dtype: type) -> Stages:
-        if self.find(role) is None:
-            yield PAUSE
-            add_layer(
-                self.viewer, Image(np.zeros(self.spread.shape, dtype), **looks(), **self._options(role))
-            )
-            yield
-
-    def put(self, role: Role, made: NDArray[Any]) -> Layer:
+    def putting(self, role: Role, made: NDArray[Any]) -> Stages:
         """Show what the product `made`. The user's own edits stay."""
-        layer, made, edited = self.label_layer(role), made.astype(np.uint8), self.edited(role)
+        layer = yield from self.adding(role)
+        made, edited = made.astype(np.uint8), self.edited(role)
         if layer.visible and self.result is None:
-            self.paint(role, made, where=~edited)
+            paint(layer, made, where=~edited)
         else:
             self.refill(layer, np.where(edited, layer.data, made))
         # An edit that the product now agrees with is still the user's.
         layer.metadata[KEY].made = np.where(edited & (layer.data == made), layer.metadata[KEY].made, made)
-        return layer
+        yield
+
+    def take_labels(self) -> Labels | None:
+        """The chromosomes' layer with the user's strokes, which are then new no longer."""
+        if (layer := self.find(Role.LABELS)) is None or layer.data.shape != self.spread.shape:
+            return None
+        self.known_labels = np.array(layer.data)
+        return self.known_labels.astype(np.uint8, copy=False)
+
+    def show_labels(self, layer: Layer, labels: Labels) -> None:
+        """Strokes that came while these `labels` were worked out stay, to be taken next."""
+        known, self.known_labels = self.known_labels, labels
+        if known is not None and known.shape == layer.data.shape and not np.array_equal(known, layer.data):
+            labels = np.where(layer.data == known, labels, layer.data)
+        if not np.array_equal(layer.data, labels):
+            self.refill(layer, labels)
+
+    def shows_analysis_of(self, result: Result | None) -> bool:
+        """Whether `result` differs from what the layers show by corrections at most."""
+        shown = self.result if self.find(Role.LABELS) is not None else None
+        return shown is not None and result is not None and shown.mask is result.mask
 
     def show_confidence(self) -> None:
         if self.result is not None:
             for layer in self.layers(Role.CONFIDENCE):
                 self.refill(layer, self.result.confidence)
 
-    def paint(self, role: Role, labels: Labels, *, where: Mask) -> None:
-        layer = self.label_layer(role)
-        layer.visible = True
-        changed = np.nonzero(where & (layer.data != labels))
-        layer.data_setitem(changed, labels[changed])
+    def clearing(self, role: Role) -> Stages:
+        layer, empty = (yield from self.adding(role)), np.zeros(self.spread.shape, np.uint8)
+        paint(layer, empty, where=~empty.astype(bool))
+        layer.metadata[KEY].made = empty
 
-    def clear(self, role: Role) -> None:
-        empty = np.zeros(self.spread.shape, np.uint8)
-        self.paint(role, empty, where=~empty.astype(bool))
-        self.label_layer(role).metadata[KEY].made = empty
-
-    def bring_forward(self, layer: Layer) -> None:
-        """Show and select `layer`, without the result or the steps that would cover it."""
+    def bringing_forward(self, role: Role) -> LayerStages:
+        """Show and select that layer, without the result or the steps that would cover it."""
+        layer = yield from self.adding(role)
         covering = (
-            (*EDITABLE, Role.PRUNED, Role.ERRORS)
-            if layer is self.find(Role.LABELS)
-            else (Role.LABELS, Role.CHOSEN)
+            (*EDITABLE, Role.PRUNED, Role.ERRORS) if role is Role.LABELS else (Role.LABELS, Role.CHOSEN)
         )
-        for other in (other for role in covering for other in self.layers(role) if other.visible):
+        for other in (other for kind in covering for other in self.layers(kind) if other.visible):
             other.visible = False
         if not layer.visible:
             layer.visible = True
         if self.viewer.layers.selection.active is not layer:
             self.viewer.layers.selection.active = layer
+        return layer
 
     def zoom_to(self, wanted: Mask) -> None:
         if wanted.any():
@@ -208,15 +208,48 @@ class Workspace:
             layer.data = data.copy()
         forget_strokes(layer)
 
-    def _options(self, role: Role, made: Labels | None = None) -> dict[str, Any]:
-        return {
+    def _new_layer(self, role: Role) -> Layer:
+        shape = self.spread.shape
+        options = {
             "name": role.value,
-            "metadata": {KEY: Tag(self.spread, role, made=made)},
+            "metadata": {KEY: Tag(self.spread, role)},
             **units_of(self.spread.pixel_size),
         }
+        if role is Role.REGION:
+            return Shapes(ndim=2, face_color="transparent", edge_color="yellow", edge_width=2, **options)
+        if role is Role.CONFIDENCE:
+            looks = {"colormap": "viridis", "contrast_limits": (0, 1), "visible": False}
+            return Image(np.zeros(shape, np.float32), **looks, **options)
+        if role is Role.CHOSEN:
+            colours = Colormap([_CLEAR, _SHADE, _WHITE], name="M-FISH chosen")
+            return Image(np.zeros(shape, np.uint8), colormap=colours, contrast_limits=(0, 2), **options)
+        looks = {
+            Role.MASK: {"colormap": label_colours([(0, 0, 0), (255, 255, 255)]), "opacity": 0.4},
+            Role.ERRORS: {"colormap": label_colours(ERROR_COLOURS), "opacity": 1.0},
+            Role.PRUNED: {"colormap": label_colours([(0, 0, 0), (255, 0, 0)]), "opacity": 1.0},
+        }.get(role) or class_colours(self.species)
+        layer = napari.layers.Labels(np.zeros(shape, np.uint8), **looks, **options)
+        layer.metadata[KEY].made = np.zeros(shape, np.uint8)
+        layer.brush_size = max(1, min(shape) // 170)
+        return layer
+
+
+def classes_in(layer: Layer) -> Labels:
+    """A copy of any label layer's."""
+    if np.min(layer.data) < 0 or np.max(layer.data) > 255:
+        raise InputError(f"The values of {layer.name} are not chromosome numbers.")
+    return np.array(layer.data, np.uint8)
+
+
+def paint(layer: Layer, labels: Labels, *, where: Mask) -> None:
+    """As a stroke, which can be undone."""
+    layer.visible = True
+    changed = np.nonzero(where & (layer.data != labels))
+    layer.data_setitem(changed, labels[changed])
 
 
 def forget_strokes(layer: Layer) -> None:
     """napari would undo them into the new pixels, and has no public way to drop them."""
     if isinstance(layer, napari.layers.Labels):
-        layer._reset_history()
+        layer._undo_history.clear()
+        layer._redo_history.clear()

@@ -121,6 +121,7 @@ def test_shifts_are_shown_and_can_be_nudged(opened, sample):
     down, _ = step.boxes["Far Red"]
     assert down.value() == pytest.approx(sample.shifts[-1, 0], abs=0.5)
     opened.qtbot.keyClick(down, Qt.Key.Key_Up)
+    opened.settle()
     assert opened.viewer.layers["Far Red"].translate[0] == pytest.approx(-down.value())
     opened.click(opened.panel.analyse_button)
     assert opened.panel.workspace.result.shifts["Far Red"][0] == pytest.approx(down.value())
@@ -162,7 +163,8 @@ def test_a_step_that_cannot_run_says_what_it_needs(bench):
 
 
 def test_work_can_be_cancelled(opened):
-    opened.qtbot.mouseClick(opened.panel.analyse_button, LEFT)
+    with opened.qtbot.waitSignal(opened.panel.status.busy_changed):
+        opened.qtbot.mouseClick(opened.panel.analyse_button, LEFT)
     opened.qtbot.mouseClick(opened.panel.status.cancel_button, LEFT)
     opened.qtbot.wait(1000)
     assert (opened.message, opened.layer(Role.LABELS)) == ("Cancelled.", None)

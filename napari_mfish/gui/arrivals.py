@@ -8,7 +8,7 @@ from weakref import WeakSet
 import napari
 from qtpy.QtCore import QTimer
 
-from napari_mfish.gui.docks import add_controls, held_still, unselected, without_controls
+from napari_mfish.gui.docks import add_controls, held_still, make_removal_safe, unselected, without_controls
 from napari_mfish.gui.interpreter import tune_python
 from napari_mfish.gui.layer_tuples import LayerData, with_metadata
 from napari_mfish.gui.turns import give_way
@@ -23,6 +23,7 @@ def paced(layers: list[LayerData]) -> list[LayerData]:
     if (viewer := napari.current_viewer()) is None:
         return layers
     tune_python()
+    make_removal_safe(viewer)
     _viewers.add(viewer)
     viewer.layers.events.inserted.connect(_give_a_turn, position="last")
     _leave_the_next_bare(viewer)

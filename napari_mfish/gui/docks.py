@@ -75,6 +75,11 @@ def prepare_layers() -> None:
     napari.layers.Labels(np.zeros((2, 2), np.uint8))
 
 
+def make_removal_safe(viewer: napari.Viewer) -> None:
+    """napari frees a layer's textures in whichever OpenGL context is current, and a later draw crashes."""
+    viewer.layers.events.removing.connect(canvas_of(viewer).canvas._scene_canvas.set_current)
+
+
 @contextmanager
 def unselected(viewer: napari.Viewer) -> Iterator[None]:
     """Layers that are added meanwhile. Selecting one is slow, and napari has no public way to omit it."""
@@ -97,6 +102,7 @@ def add_controls(viewer: napari.Viewer, inserted: Any) -> None:
 
 def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Layer:
     """On top, or at that `place`, and without selecting it."""
+    make_removal_safe(viewer)
     with unselected(viewer):
         viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
     return layer

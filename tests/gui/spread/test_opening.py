@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tifffile
 from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from qtpy.QtGui import QDragEnterEvent, QDropEvent
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QOpenGLContext
 from qtpy.QtWidgets import QApplication
 
 from napari_mfish.gui.spread.layer_data import Role
@@ -107,3 +107,14 @@ def test_a_bad_spread_gets_the_command_lines_message(bench, run, sample, save_pl
 def test_an_instruments_file_that_is_no_spread_still_shows(bench, real_data, name, shape):
     layers = bench.viewer.open(real_data / "formats" / name, plugin="napari-mfish")
     assert [layer.data.shape for layer in layers] == [shape] * 2
+
+
+def test_a_spread_opens_after_all_layers_were_removed(bench):
+    canvas, contexts = bench.canvas, []
+    bench.viewer.layers.events.removed.connect(lambda: contexts.append(QOpenGLContext.currentContext()))
+    for _ in range(2):
+        bench.viewer.layers.clear()
+        bench.viewer.open_sample("napari-mfish", "spread")
+        bench.settle()
+    assert set(contexts) == {canvas.context()}
+    assert bench.session.cell is not None

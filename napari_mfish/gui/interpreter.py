@@ -5,14 +5,15 @@ import sys
 from typing import Any
 
 import napari
-from qtpy.QtCore import QTimer
+from qtpy.QtCore import Qt, QTimer
+from qtpy.QtWidgets import QApplication
 
 from napari_mfish.gui.docks import Closing, canvas_of
-from napari_mfish.gui.turns import resting, turn
+from napari_mfish.gui.turns import before_each_repaint, resting, turn
 
 _LOOK_EVERY = 100  # ms
 _MANY_MODULES = 30
-_BARE_LAYER, _MOST_HELD = 4 * 2**20, 512 * 2**20  # bytes
+_BARE_LAYER, _MOST_HELD = 2**20, 512 * 2**20  # bytes
 _USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0002  # seconds
 
 
@@ -33,6 +34,7 @@ class _Tuning(QTimer):
         Closing(viewer, self).closed.connect(self._end)
         self.destroyed.connect(_undo)
         self.timeout.connect(self._look)
+        before_each_repaint(self._look)
         self.start()
         self._freeze()
 
@@ -44,13 +46,18 @@ class _Tuning(QTimer):
         self._new_layers = True
 
     def _note_removed(self, event: Any) -> None:
-        """A frozen layer keeps its memory until all is thawed."""
+        """A frozen layer keeps its memory until all is thawed, which is best done while the user is away."""
         size = getattr(event.value.data, "nbytes", _MOST_HELD * event.value.multiscale)
         self._held += _BARE_LAYER + size
 
     def _look(self) -> None:
-        thaw = self._held >= _MOST_HELD
-        if not resting() and (thaw or self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES):
+        in_use = QApplication.applicationState() == Qt.ApplicationState.ApplicationActive
+        thaw = self._held >= _MOST_HELD * (4 if in_use else 1)
+        if (
+            self.isActive()
+            and not resting()
+            and (thaw or self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES)
+        ):
             with turn():
                 if thaw:
                     gc.unfreeze()

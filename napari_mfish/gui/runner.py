@@ -21,7 +21,16 @@ from qtpy.QtWidgets import (
 from napari_mfish.errors import InputError
 from napari_mfish.gui.docks import Closing
 from napari_mfish.gui.interpreter import tune_python
-from napari_mfish.gui.turns import GAP, Stages, before_each_repaint, give_way, resting, started, turn
+from napari_mfish.gui.turns import (
+    GAP,
+    Stages,
+    before_each_repaint,
+    give_way,
+    repaint_is_due,
+    resting,
+    started,
+    turn,
+)
 from napari_mfish.runtime import Progress
 
 T = TypeVar("T")
@@ -108,7 +117,8 @@ class Runner(QObject):
             self._take_turn()
 
     def _hurry(self) -> None:
-        if not self._paused:
+        """One repaint can serve several turns."""
+        if not (self._paused or repaint_is_due()):
             self._take_turn()
 
     def _take_turn(self) -> None:

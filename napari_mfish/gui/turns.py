@@ -51,12 +51,12 @@ class _Rest(QTimer):
         super().__init__(singleShot=True, interval=GAP, timerType=Qt.TimerType.PreciseTimer)
         self._watched: WeakSet[QObject] = WeakSet()
         self._unpainted: WeakSet[QObject] = WeakSet()
-        self._paint_by = 0.0
+        self.paint_by = 0.0
         self.timeout.connect(self._end)
 
     def begin(self) -> None:
         if not self._watched:
-            self._paint_by = perf_counter() + _LONGEST_UNPAINTED
+            self.paint_by = perf_counter() + _LONGEST_UNPAINTED
         for window in QApplication.topLevelWidgets():
             if isinstance(window, QMainWindow):
                 self._watched.add(window)
@@ -69,10 +69,9 @@ class _Rest(QTimer):
         return held
 
     def _end(self) -> None:
-        if perf_counter() < self._paint_by:
-            self.about_to_paint.emit()
-            if self.isActive():
-                return
+        self.about_to_paint.emit()
+        if self.isActive():
+            return
         watched, unpainted = self._watched, self._unpainted
         self._watched, self._unpainted = WeakSet(), WeakSet()
         for window in watched:
@@ -92,8 +91,12 @@ def rest() -> None:
 
 
 def before_each_repaint(go_on: Callable[[], None]) -> None:
-    """If `go_on` takes a turn, the repaint waits for it a little, and one repaint serves both."""
+    """If `go_on` takes a turn, the repaint waits for it."""
     _rest().about_to_paint.connect(go_on)
+
+
+def repaint_is_due() -> bool:
+    return perf_counter() >= _rest().paint_by
 
 
 def resting() -> bool:

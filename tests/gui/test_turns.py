@@ -56,7 +56,7 @@ def test_python_is_as_it_was_once_the_viewer_is_closed(make_napari_viewer):
 
 
 def test_a_large_layer_that_is_removed_gives_back_its_memory(make_napari_viewer, qtbot, monkeypatch):
-    monkeypatch.setattr(interpreter, "_MOST_HELD", 20_000_000)
+    monkeypatch.setattr(interpreter, "_MOST_HELD", 5_000_000)
     viewer = make_napari_viewer()
     data = weakref.ref(viewer.add_image(np.zeros((2000, 2000))).data)
     interpreter.tune_python()

@@ -121,7 +121,10 @@ def adding_layer(viewer: napari.Viewer, layer: Layer) -> Stages:
 
 
 def remove_layers(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:
-    """Each in a turn of its own, since napari collects all garbage after each."""
+    """Each in a turn of its own, since napari collects garbage and redoes all visible layers after each."""
+    for layer in layers:
+        layer.visible = False
+        yield
     for layer in layers:
         yield PAUSE
         if layer in viewer.layers:

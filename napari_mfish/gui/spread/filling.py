@@ -72,7 +72,7 @@ def fill_result(workspace: Workspace, result: Result | None) -> Stages:
                 yield from workspace.putting(role, image)
         yield from workspace.adding(Role.CONFIDENCE)
         yield from meanwhile(lambda: (result.confidence, result.labels))
-        workspace.show_confidence()
+        workspace.show_confidence(result)
         yield
     labels = yield from workspace.adding(Role.LABELS)
     workspace.show_labels(labels, result.labels)
@@ -104,6 +104,6 @@ def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list
 
 
 def _discard(workspace: Workspace, layers: list[Layer], unwanted: Callable[[Role], bool]) -> Stages:
-    for layer in [layer for layer in layers if unwanted(layer.metadata[KEY].role)]:
-        layers.remove(layer)
-        yield from remove_layers(workspace.viewer, [layer])
+    going = [layer for layer in layers if unwanted(layer.metadata[KEY].role)]
+    layers[:] = [layer for layer in layers if layer not in going]
+    yield from remove_layers(workspace.viewer, going)

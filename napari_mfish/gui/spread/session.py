@@ -14,6 +14,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from napari_mfish.errors import InputError, UnclearChannels
 from napari_mfish.gui.arrivals import are_arriving
 from napari_mfish.gui.docks import held_still
+from napari_mfish.gui.runner import Runner
 from napari_mfish.gui.spread.autosave import Autosave
 from napari_mfish.gui.spread.choice import Choice
 from napari_mfish.gui.spread.filling import fill_cell, fill_result
@@ -60,7 +61,8 @@ class Session(QObject):
         self._watch.due.connect(self._look_when_free)
         # The confidence layer is mostly hidden, so it follows a correction once that has been drawn.
         self._once_drawn = QTimer(self, singleShot=True, interval=_DRAWN)
-        self._once_drawn.timeout.connect(lambda: self.workspace and self.workspace.show_confidence())
+        self._once_drawn.timeout.connect(self._follow_with_confidence)
+        self._aside = Runner(self)
 
     @property
     def result(self) -> Result | None:
@@ -329,6 +331,10 @@ class Session(QObject):
         self.seen = self.cell
         self.changed.emit()
         self.chosen.emit(False)
+
+    def _follow_with_confidence(self) -> None:
+        if (workspace := self.workspace) and (result := workspace.result):
+            self._aside.run(lambda _: result.confidence, lambda _: workspace.show_confidence(result))
 
 
 def _worked_out(result: Result) -> Result:

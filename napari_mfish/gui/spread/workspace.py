@@ -155,10 +155,9 @@ class Workspace:
         shown = self.result if self.find(Role.LABELS) is not None else None
         return shown is not None and result is not None and shown.mask is result.mask
 
-    def show_confidence(self) -> None:
-        if self.result is not None:
-            for layer in self.layers(Role.CONFIDENCE):
-                self.refill(layer, self.result.confidence)
+    def show_confidence(self, result: Result) -> None:
+        for layer in self.layers(Role.CONFIDENCE) if result is self.result else ():
+            self.refill(layer, result.confidence)
 
     def clearing(self, role: Role) -> Stages:
         layer, empty = (yield from self.adding(role)), np.zeros(self.spread.shape, np.uint8)

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication
 
 from benchmarks.speed.inputs import MANY, Inputs
+from benchmarks.speed.window import idle
 from napari_mfish.gui.docks import canvas_of
 from napari_mfish.gui.spread.choice import Choice
 from napari_mfish.gui.spread.layer_data import Role
@@ -29,14 +29,14 @@ def play(row: Row, inputs: Inputs, panel: Any, compare: Any) -> None:
 
         panel.parentWidget().raise_()
         row("File > Open Sample", partial(viewer.open_sample, "napari-mfish", "spread"))
-        sized("viewer.open", partial(viewer.open, min(slide.iterdir()), plugin="napari-mfish"))
+        sized("viewer.open", partial(viewer.open, sorted(slide.iterdir())[-2], plugin="napari-mfish"))
         sized("File > Open Folder", partial(file_menu, [str(slide)]))
         _review(sized, inputs, panel)
         _steps(sized, panel)
         compare.parentWidget().raise_()
         _compare(sized, inputs, compare)
-    panel.parentWidget().raise_()
-    row("start to draw a region", panel.mask_step.region_button.click)
+        panel.parentWidget().raise_()
+        _region(sized, panel)
     for title, action in {"name the channels": panel.name_channels, "learn a kit": panel.kits.teach}.items():
         row(title, action)
         QApplication.activeModalWidget().reject()
@@ -46,16 +46,34 @@ def _review(row: Row, inputs: Inputs, panel: Any) -> None:
     session, desk, camera = panel.session, panel.desk, panel.viewer.scene.camera
     row("Analyse", panel.analyse)
     row("Analyse again", panel.analyse)
-    row("analyse the rest", panel.case.analyse_rest)
+    row(
+        "next cell, and analyse the rest",
+        partial(session.step, 1),
+        panel.case.analyse_rest,
+        partial(session.step, -1),
+    )
     row("zoom", *[lambda: setattr(camera, "zoom", 1.5 * camera.zoom)] * 2)
     row("a correction", *_corrections(panel))
     row("Analyse, keeping the corrections", panel.analyse)
-    row("another look", *[partial(_next_look, desk.karyogram)] * 3)
+    row("Learn", panel.learn)
+    row("undo an analysis", session.undo)
+    look, assign = partial(_next_look, desk.karyogram), partial(desk.commands.assign, "X")
+    row(
+        "another look, and corrections in it",
+        look,
+        partial(desk.commands.step, 1),
+        assign,
+        session.undo,
+        look,
+        look,
+    )
     row("another tab", *(partial(panel.tabs.setCurrentIndex, place) for place in (1, 2, 0)))
     row("next cell", *[partial(session.step, 1)] * 2)
+    row("two cells back, in haste", _in_haste(*[partial(session.step, -1)] * 2))
+    walk = partial(desk.commands.step, 1), desk.commands.accept, desk.commands.reject, session.undo
     row(
-        "two cells back, in haste",
-        lambda: (session.step(-1), QTimer.singleShot(100, partial(session.step, -1))),
+        "to and fro with corrections, in haste",
+        _in_haste(partial(session.step, 1), *walk, partial(session.step, -1), *walk),
     )
     row("export the karyogram", partial(desk.karyogram.export, inputs.fresh().with_suffix(".png")))
     row("save the case elsewhere", partial(panel.case.save, inputs.fresh()))
@@ -84,6 +102,29 @@ def _compare(row: Row, inputs: Inputs, compare: Any) -> None:
     row("another solver", lambda: compare.solvers.selectRow(compare.solvers.currentRow() + 2))
     row("a study of three cells", partial(compare.study.run, inputs.fresh()))
     row("use a solver's output", compare.use)
+
+
+def _region(row: Row, panel: Any) -> None:
+    session, angles = panel.session, np.linspace(0, 2 * np.pi, 150, endpoint=False)
+    lasso = session.workspace.spread.shape * (0.5 + 0.49 * np.column_stack([np.sin(angles), np.cos(angles)]))
+    row(
+        "draw a region",
+        panel.mask_step.region_button.click,
+        lambda: session.workspace.find(Role.REGION).add_polygons([lasso]),
+    )
+    row("Analyse within it", panel.analyse)
+    row("away from the edited cell, and back", partial(session.step, 1), partial(session.step, -1))
+
+
+def _in_haste(*gestures: Gesture) -> Gesture:
+    """Ten a second, whether or not the last is over."""
+
+    def all_of_them() -> None:
+        for gesture in gestures:
+            gesture()
+            idle(0.1)
+
+    return all_of_them
 
 
 def _next_look(karyogram: Any) -> None:

@@ -190,6 +190,7 @@ class Session(QObject):
         """Save and show a change to `cell`."""
         self.autosave.save(cell)
         if cell is self.cell and (workspace := self.workspace):
+            yield from meanwhile(partial(_work_out, cell.result))
             if not workspace.shows_analysis_of(cell.result):
                 yield from self._fill(fill_result(workspace, cell.result))
             yield from self._showing_result()
@@ -262,7 +263,7 @@ class Session(QObject):
         if not ((cell := self.cell) and (old := self.result)):
             return False
         try:
-            new = yield from meanwhile(lambda: _worked_out(correction(old)))
+            new = yield from meanwhile(partial(correction, old))
         except InputError as error:
             self.status.say(str(error))
             yield from self._showing_result()
@@ -275,11 +276,8 @@ class Session(QObject):
 
     def _travel(self, *, redo: bool) -> None:
         def travelling() -> Stages:
-            if (
-                self.cell
-                and (history := self.cell.history)
-                and (history.can_redo if redo else history.can_undo)
-            ):
+            history = self.cell.history if self.cell else None
+            if self.cell and history and (history.can_redo if redo else history.can_undo):
                 (history.redo if redo else history.undo)()
                 yield from self.committing(self.cell)
 
@@ -314,9 +312,13 @@ class Session(QObject):
         self.chosen.emit(False)
         with held_still(self.viewer), self._watch.looking_away():
             yield from stages
-            if result := self.result:
-                yield from chain.from_iterable(prepare(result) for prepare in self.preparations)
+            yield from self._preparing_views()
         yield
+
+    def _preparing_views(self) -> Stages:
+        if result := self.result:
+            for prepare in self.preparations:
+                yield from prepare(result)
 
     def _showing_result(self) -> Stages:
         result, workspace = self.result, self.workspace
@@ -328,8 +330,10 @@ class Session(QObject):
             self._once_drawn.start()
             self.choice = self.choice.after(before, result)
         yield
+        yield from self._preparing_views()
         self.seen = self.cell
         self.changed.emit()
+        yield
         self.chosen.emit(False)
 
     def _follow_with_confidence(self) -> None:
@@ -337,7 +341,7 @@ class Session(QObject):
             self._aside.run(lambda _: result.confidence, lambda _: workspace.show_confidence(result))
 
 
-def _worked_out(result: Result) -> Result:
-    """With its label image and its findings, which take a while the first time."""
-    _ = result.labels, result.review_reasons
-    return result
+def _work_out(result: Result | None) -> None:
+    """Its label image and its findings take a while the first time."""
+    if result:
+        _ = result.labels, result.review_reasons

@@ -55,7 +55,8 @@ def _review(row: Row, inputs: Inputs, panel: Any) -> None:
     row("zoom", *[lambda: setattr(camera, "zoom", 1.5 * camera.zoom)] * 2)
     row("a correction", *_corrections(panel))
     row("Analyse, keeping the corrections", panel.analyse)
-    row("Learn", panel.learn)
+    accept_one = partial(session.correct, lambda result: classes.accept(result, result.chromosomes[-1]))
+    row("Learn", partial(accept_one, then=panel.learn))
     row("undo an analysis", session.undo)
     look, assign = partial(_next_look, desk.karyogram), partial(desk.commands.assign, "X")
     row(

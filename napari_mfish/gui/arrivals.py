@@ -40,11 +40,11 @@ def _give_a_turn(event: Any) -> None:
     viewer = next(viewer for viewer in _viewers if viewer.layers is event.source)
     _bare.close()
     if more_follow is None or are_arriving():
-        return add_controls(viewer, event)
+        return add_controls(viewer, event.value)
     with _midway:
         with held_still(viewer):
             give_way()
-            add_controls(viewer, event)
+            add_controls(viewer, event.value)
             give_way()
         give_way()
         if not more_follow:

@@ -1,8 +1,9 @@
 """Where the panels meet napari's window."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import napari
@@ -15,6 +16,7 @@ from vispy.visuals.line.dash_atlas import DashAtlas
 
 from napari_mfish.gui.turns import PAUSE, Stages, give_way, rest
 
+LayerStages = Generator[Any, None, Layer]
 _GROUP = "napari-mfish group"
 
 
@@ -95,25 +97,25 @@ def without_controls(viewer: napari.Viewer) -> AbstractContextManager[Any]:
     return viewer.layers.events.inserted.blocker(canvas_of(viewer).controls._add)
 
 
-def add_controls(viewer: napari.Viewer, inserted: Any) -> None:
-    if inserted.value not in (controls := canvas_of(viewer).controls).widgets:
-        controls._add(inserted)
+def add_controls(viewer: napari.Viewer, layer: Layer) -> None:
+    if layer not in (controls := canvas_of(viewer).controls).widgets:
+        controls._add(SimpleNamespace(value=layer))
 
 
-def add_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Layer:
-    """On top, or at that `place`, and without selecting it."""
+def adding_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Stages:
+    """On top, or at that `place`, and without selecting it.
+
+    Its controls and its overlays, which are not public, are each a third of the work, and get a turn each.
+    """
     make_removal_safe(viewer)
-    with unselected(viewer):
-        viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
-    return layer
-
-
-def adding_layer(viewer: napari.Viewer, layer: Layer) -> Stages:
-    """A label layer's overlays are a third of the work, so they follow later. They are not public."""
+    yield PAUSE
+    add_controls(viewer, layer)
     overlays = [overlay for overlay in layer._overlays.values() if overlay.visible]
     for overlay in overlays:
         overlay.visible = False
-    add_layer(viewer, layer)
+    yield PAUSE
+    with unselected(viewer), without_controls(viewer):
+        viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
     yield PAUSE
     for overlay in overlays:
         overlay.visible = True

@@ -129,16 +129,18 @@ class ComparePanel(QWidget):
 
     def _follow_dock(self, visible: bool) -> None:
         if visible and self.judging:
-            self.status.in_stages(self._showing_grid())
+            self.session.status.in_stages(self._showing_grid())
         elif not visible and self.dock.shown:
             self.dock.hide()
             self.session.bring_forward()
 
-    def _show(self, cell: OpenCell | None, judging: Judging) -> Stages:
-        workspace = self.session.workspace
-        if cell is self.session.cell and workspace:
+    def _show(self, cell: OpenCell | None, judging: Judging) -> None:
+        """In the session's own turn, so that the cell cannot change half-way."""
+        self.session.status.in_stages(self._showing(cell, judging))
+
+    def _showing(self, cell: OpenCell | None, judging: Judging) -> Stages:
+        if cell is self.session.cell and (workspace := self.session.workspace):
             yield from workspace.adding(Role.ERRORS)
-        if cell is self.session.cell:
             self.judging, self._cell = judging, cell
             self.confusion.cell = self.grid.point = None
             self._show_tables()

@@ -114,13 +114,10 @@ class CurrentEmbryo(QWidget):
                 raise InputError(f"{name}: {error}") from error
             return self._corrections.file_for(frame, Path(source) if source else None), frame
 
-        self._analyse(load, lambda shown: (layer, name))
+        self._analyse(load, name, layer)
 
     def open_file(self, path: Path) -> None:
-        self._analyse(
-            lambda: (path, read_image(path)),
-            lambda shown: (self.layers.show_micrograph(shown.frame, path), path.name),
-        )
+        self._analyse(lambda: (path, read_image(path)), path.name)
 
     def reanalyse(self) -> None:
         def start() -> None:
@@ -130,11 +127,9 @@ class CurrentEmbryo(QWidget):
         self.status.when_free(start)
 
     def _analyse(
-        self,
-        load: Callable[[], tuple[Path, Pixels]],
-        source: Callable[[Shown], tuple[Any, str]] | None = None,
+        self, load: Callable[[], tuple[Path, Pixels]], name: str | None = None, layer: Any = None
     ) -> None:
-        """`source` gives the layer and the name of an image that is not on show yet."""
+        """An image that is not on show yet has a `name`, and a `layer` if it is in the viewer already."""
         model = self._model()
 
         def work(progress: Progress) -> Shown:
@@ -149,16 +144,17 @@ class CurrentEmbryo(QWidget):
 
         def show(shown: Shown) -> Stages:
             with held_still(self._viewer):
-                if source:
+                if name is not None:
                     yield PAUSE
-                    layer, self._name = source(shown)
-                    self.layers.follow(layer)
+                    self._name = name
+                    source = layer or (yield from self.layers.showing_micrograph(shown.frame, shown.image))
+                    self.layers.follow(source)
                     yield
-                    if layer in self._viewer.layers:
-                        self._viewer.layers.selection.active = layer
+                    if source in self._viewer.layers:
+                        self._viewer.layers.selection.active = source
                 yield from self.layers.show(shown.embryo)
                 yield
-                if source:
+                if name is not None:
                     self.layers.zoom()
                     yield
             yield PAUSE
@@ -169,7 +165,7 @@ class CurrentEmbryo(QWidget):
 
         def start() -> None:
             self.evidence_runner.cancel()
-            if source:  # the last image's answer must not stand beside another image, or take its corrections
+            if name is not None:  # the last answer must not stand beside another image, or be corrected
                 self.shown = None
                 self._refresh()
             self.status.run(work, show)
@@ -200,7 +196,7 @@ class CurrentEmbryo(QWidget):
         entry, term = self.entry, self.terms.selected or ""
         if not (self.shown and entry and entry.annotation):
             self.picture.setText("" if entry else "Open an embryo image, then press Annotate.")
-            self.layers.show_evidence(None)
+            self.status.in_stages(self.layers.showing_evidence(None))
             return
         coarse = self._evidence.get((entry.annotation.stage_range, term))
         heat = None if coarse is None else enlarged(coarse)
@@ -209,7 +205,7 @@ class CurrentEmbryo(QWidget):
             tint = EVIDENCE_OPACITY * heat[..., None]
             picture = (picture * (1 - tint) + tint * np.multiply(EVIDENCE_COLOUR, 255)).astype(np.uint8)
         self.picture.setPixmap(pixmap(resized(picture, _PREVIEW)))
-        self.layers.show_evidence(heat, term)
+        self.status.in_stages(self.layers.showing_evidence(heat, term))
 
     def _correct(self, **changes: Any) -> None:
         if not self.shown:
@@ -248,7 +244,7 @@ class CurrentEmbryo(QWidget):
             self._correct(flip=(self.entry.known.flip or self.shown.embryo.flip).then(flip))
 
     def _start_drawing(self) -> None:
-        self.layers.start_drawing()
+        self.status.in_stages(self.layers.starting_to_draw())
         self.status.say("Click around the embryo in the viewer, and double-click to finish.")
 
     def _set_outline(self, outline: Polygon) -> None:

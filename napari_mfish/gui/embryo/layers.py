@@ -14,7 +14,7 @@ from napari_mfish.embryo.images import Pixels, resized
 from napari_mfish.embryo.outline import Kind
 from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
-from napari_mfish.gui.docks import add_layer, fit_view
+from napari_mfish.gui.docks import LayerStages, adding_layer, fit_view
 from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.shapes import polygons_of
 from napari_mfish.gui.turns import PAUSE, Stages
@@ -44,12 +44,14 @@ class EmbryoLayers:
                 return layer
         raise InputError("Open an image of an embryo first, or File > Open Sample.")
 
-    def show_micrograph(self, frame: Pixels, path: Path) -> Any:
+    def showing_micrograph(self, frame: Pixels, path: Path) -> LayerStages:
         """Show a file that the panel opened itself, below any other layers."""
         layer = self.find("micrograph")
         if layer is None:
             top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
-            layer = self._add_image("micrograph", in_colour(frame), rgb=True, translate=(top, 0))
+            layer = yield from self._adding_image(
+                "micrograph", in_colour(frame), rgb=True, translate=(top, 0)
+            )
         else:
             layer.data = in_colour(frame)
         layer.name, layer.metadata["path"] = path.name, path
@@ -66,8 +68,7 @@ class EmbryoLayers:
 
     def show(self, embryo: Embryo) -> Stages:
         yield PAUSE
-        outline = self._outline_layer()
-        yield
+        outline = yield from self._outline_layer()
         self._quiet = True
         outline.mode, outline.selected_data, outline.data = "pan_zoom", set(), []
         outline.affine = self._to_world.copy()
@@ -77,44 +78,47 @@ class EmbryoLayers:
         self._quiet = False
         yield PAUSE
         picture = in_colour(resized(embryo.picture, PICTURE))
-        aligned = self.find("aligned embryo") or self._add_image("aligned embryo", picture, rgb=True)
-        yield
+        aligned = self.find("aligned embryo") or (
+            yield from self._adding_image("aligned embryo", picture, rgb=True)
+        )
         aligned.data, aligned.affine, aligned.visible = picture, self._beside(), embryo.kind is Kind.EMBRYO
-        yield PAUSE
-        self._evidence_layer().affine = self._beside()
+        yield
+        (yield from self._evidence_layer()).affine = self._beside()
 
     def zoom(self) -> None:
         """To the micrograph and the aligned embryo, whatever else the viewer holds."""
         far = (self._beside() @ [*PICTURE, 1])[:2]
         fit_view(self._viewer, np.vstack([self._corners(), far]))
 
-    def show_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> None:
+    def showing_evidence(self, evidence: NDArray[np.float32] | None, term: str = "") -> Stages:
         if evidence is not None:
-            layer = self._evidence_layer()
+            layer = yield from self._evidence_layer()
             layer.data, layer.affine, layer.visible = evidence, self._beside(), True
             layer.name = f"evidence: {term}"
             self._raise(layer)
         elif (layer := self.find("evidence")) is not None:
             layer.visible = False
 
-    def start_drawing(self) -> None:
-        outline = self._outline_layer()
+    def starting_to_draw(self) -> Stages:
+        outline = yield from self._outline_layer()
         outline.affine, outline.visible = self._to_world.copy(), True
         self._raise(outline)
         self._viewer.layers.selection.active = outline
         outline.mode = "add_polygon"
 
-    def _evidence_layer(self) -> Any:
+    def _evidence_layer(self) -> LayerStages:
         fade = Colormap([(*EVIDENCE_COLOUR, 0), (*EVIDENCE_COLOUR, EVIDENCE_OPACITY)], name="evidence")
         looks = {"colormap": fade, "contrast_limits": (0, 1), "visible": False}
-        return self.find("evidence") or self._add_image("evidence", np.zeros(PICTURE, np.float32), **looks)
+        return self.find("evidence") or (
+            yield from self._adding_image("evidence", np.zeros(PICTURE, np.float32), **looks)
+        )
 
-    def _outline_layer(self) -> Any:
+    def _outline_layer(self) -> LayerStages:
         layer = self.find("outline")
         if layer is None:
             layer = Shapes(name="outline", ndim=2, edge_color="#00c853", face_color="transparent", opacity=1)
             layer.metadata[ROLE] = "outline"
-            add_layer(self._viewer, layer)
+            yield from adding_layer(self._viewer, layer)
             layer.events.data.connect(self._outline_changed)
         return layer
 
@@ -140,9 +144,12 @@ class EmbryoLayers:
     def _foreign_layers(self) -> list[Any]:
         return [one for one in self._viewer.layers if isinstance(one, Image) and ROLE not in one.metadata]
 
-    def _add_image(self, role: str, data: NDArray[Any], **options: Any) -> Any:
+    def _adding_image(self, role: str, data: NDArray[Any], **options: Any) -> LayerStages:
         layer, outline = Image(data, name=role, metadata={ROLE: role}, **options), self.find("outline")
-        return add_layer(self._viewer, layer, None if outline is None else self._viewer.layers.index(outline))
+        yield from adding_layer(
+            self._viewer, layer, None if outline is None else self._viewer.layers.index(outline)
+        )
+        return layer
 
     def _raise(self, layer: Any) -> None:
         self._viewer.layers.move(self._viewer.layers.index(layer), len(self._viewer.layers))

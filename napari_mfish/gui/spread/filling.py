@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from napari.layers import Layer
 
-from napari_mfish.gui.docks import add_layer, remove_layers, reveal
+from napari_mfish.gui.docks import adding_layer, remove_layers, reveal
 from napari_mfish.gui.layer_tuples import LayerData
 from napari_mfish.gui.spread.layer_data import KEY, Role, spread_layers
 from napari_mfish.gui.spread.workspace import Workspace, forget_strokes
-from napari_mfish.gui.turns import PAUSE, Stages, meanwhile
+from napari_mfish.gui.turns import Stages, meanwhile
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.spread import Spread
@@ -88,10 +88,8 @@ def _fill_image(workspace: Workspace, wanted: LayerData, place: int, spare: list
         (s for s in spare if (s.metadata[KEY].role, s.metadata[KEY].fluor) == (new.role, new.fluor)), None
     )
     if layer is None:
-        layer = Layer.create(data, options, kind)
-        yield PAUSE
         first = min(map(layers.index, (*spare, *workspace.layers())), default=len(layers))
-        add_layer(workspace.viewer, layer, first + place)
+        yield from adding_layer(workspace.viewer, Layer.create(data, options, kind), first + place)
         return
     spare.remove(layer)
     layer.metadata[KEY], layer.data = new, data

@@ -1,6 +1,5 @@
 """The layers that show the current cell, found by their role however they were renamed."""
 
-from collections.abc import Generator
 from typing import Any
 
 import napari
@@ -10,7 +9,7 @@ from napari.utils import Colormap
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
-from napari_mfish.gui.docks import adding_layer, fit_view
+from napari_mfish.gui.docks import LayerStages, adding_layer, fit_view
 from napari_mfish.gui.shapes import filled
 from napari_mfish.gui.spread.layer_data import (
     ERROR_COLOURS,
@@ -21,7 +20,7 @@ from napari_mfish.gui.spread.layer_data import (
     label_colours,
     units_of,
 )
-from napari_mfish.gui.turns import PAUSE, Stages
+from napari_mfish.gui.turns import Stages
 from napari_mfish.io.edits import Edits
 from napari_mfish.result import Result
 from napari_mfish.spread.genome import HUMAN, ChromosomeClass
@@ -30,7 +29,6 @@ from napari_mfish.spread.spread import Spread
 from napari_mfish.spread.training import Labels
 
 EDITABLE = (Role.MASK, Role.TRAINING)
-LayerStages = Generator[Any, None, Layer]
 _CLEAR, _SHADE, _WHITE = (0, 0, 0, 0), (0, 0, 0, 0.8), (1, 1, 1, 1)
 
 
@@ -111,9 +109,6 @@ class Workspace:
         if (layer := self.find(role)) is not None:
             return layer
         layer = self._new_layer(role)
-        yield PAUSE
-        if (other := self.find(role)) is not None:
-            return other
         if role is Role.LABELS:
             self.known_labels = None
         yield from adding_layer(self.viewer, layer)

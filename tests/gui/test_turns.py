@@ -2,6 +2,7 @@ import gc
 import sys
 import time
 import weakref
+from functools import partial
 
 import numpy as np
 import pytest
@@ -107,3 +108,21 @@ def test_every_layer_of_a_sample_has_its_controls(make_napari_viewer):
     for layer in (*layers, viewer.add_points()):
         viewer.layers.selection.active = layer
         assert viewer.window._qt_viewer.controls.currentWidget().layer is layer
+
+
+def test_what_an_action_asks_for_comes_before_the_next_action(qtbot):
+    qtbot.addWidget(owner := QWidget())
+    runner, done = Runner(owner), []
+
+    def stages(name):
+        yield PAUSE
+        runner.when_free(lambda: done.append(f"{name}, from its stage"))
+
+    def action(name):
+        runner.in_stages(stages(name))
+        runner.when_free(lambda: done.append(name))
+
+    for name in "ab":
+        runner.when_free(partial(action, name))
+    qtbot.waitUntil(lambda: not runner.busy)
+    assert done == ["a, from its stage", "a", "b, from its stage", "b"]

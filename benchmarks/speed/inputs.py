@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
+from PIL import Image
 
 from napari_mfish.embryo.examples import Example, read_examples, write_examples
+from napari_mfish.samples.embryo import simulate_micrograph
 from napari_mfish.samples.spread import Conditions, simulate_spread
 
 MANY = 1000
@@ -53,6 +55,11 @@ class Inputs:
     def embryos(self) -> dict[str, list[Path]]:
         images = [example.image for example in self._examples]
         return {"small": images[:10], "large": images[:1000]}
+
+    @cached_property
+    def large_micrograph(self) -> Path:
+        Image.fromarray(simulate_micrograph()).resize((4000, 3000)).save(path := self.scratch / "large.jpg")
+        return path
 
     @cached_property
     def training_tables(self) -> dict[str, Path]:

@@ -17,6 +17,8 @@ def play(row: Callable[..., None], inputs: Inputs, viewer: napari.Viewer, panel:
     row("Annotate", panel.annotate_button.click)
     row("correct an embryo", current.mirror.click, current.confirm.click, current.reset.click)
     row("start to draw an outline", current.draw.click)
+    row("open a micrograph of 12 megapixels", partial(current.open_file, inputs.large_micrograph))
+    row("correct it", current.mirror.click, current.confirm.click)
     models.term.setText(TERM)
     for size, images in inputs.embryos.items():
         known = inputs.training_tables[size]

@@ -3,8 +3,10 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import platformdirs
@@ -25,25 +27,34 @@ class Corrections:
         self.table = self.folder / "corrections.csv"
         self.by_image: dict[Path, Example] = {}
         self._unsaved: dict[Path, Example] = {}
+        self._lock, self._writer = Lock(), ThreadPoolExecutor(max_workers=1)
 
     def of(self, image: Path) -> Example:
         return self.by_image.get(image, Example(image))
 
     def load(self) -> None:
         examples, problems = read_examples(self.table, need_range=False) if self.table.exists() else ([], [])
-        self.by_image = {example.image: example for example in examples} | self._unsaved
+        with self._lock:
+            self.by_image = {example.image: example for example in examples} | self._unsaved
         if problems:  # writing now would drop that row
             raise InputError(f"{problems[0]} New corrections cannot be kept there until that is mended.")
 
-    def set(self, example: Example, frame: Pixels) -> None:
-        """Record `example`. If it cannot be written, it still holds for this run, and the error is raised."""
-        self.by_image[example.image] = self._unsaved[example.image] = example
-        if example.image.parent == self.folder and not example.image.exists():
-            with replacing(example.image) as draft:
+    def set(self, example: Example, frame: Pixels) -> Future[None]:
+        """`example` holds at once, even if it cannot be written. Python does not exit before it has tried."""
+        with self._lock:
+            self._unsaved[example.image] = example
+            self.by_image = self.by_image | self._unsaved
+        return self._writer.submit(self._write, example.image, frame)
+
+    def _write(self, image: Path, frame: Pixels) -> None:
+        if image.parent == self.folder and not image.exists():
+            with replacing(image) as draft:
                 Image.fromarray(frame).save(draft, "PNG", compress_level=1)
         self.load()  # another viewer may have added to the table
-        write_examples(self.table, [one for one in self.by_image.values() if one != Example(one.image)])
-        self._unsaved.clear()
+        written = self.by_image
+        write_examples(self.table, [one for one in written.values() if one != Example(one.image)])
+        with self._lock:
+            self._unsaved = {path: one for path, one in self._unsaved.items() if written.get(path) is not one}
 
     def file_for(self, frame: Pixels, source: Path | None) -> Path:
         """The file that holds `frame`: its `source` if that still does, or else a copy made on correction."""
@@ -52,7 +63,7 @@ class Corrections:
                 return absolute(source)
         except InputError:
             pass
-        return self.folder / f"layer-{hashlib.sha256(frame.tobytes()).hexdigest()[:16]}.png"
+        return self.folder / f"layer-{hashlib.sha256(np.ascontiguousarray(frame).data).hexdigest()[:16]}.png"
 
     def training_examples(self, existing: Sequence[Example] = ()) -> list[Example]:
         """The `existing` annotations with the corrections laid over them; only images that have a range."""

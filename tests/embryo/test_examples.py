@@ -63,8 +63,8 @@ def test_bad_rows_are_named_and_the_rest_read(tmp_path):
 def test_two_viewers_keep_each_others_corrections(tmp_path, monkeypatch):
     monkeypatch.setenv("NAPARI_MFISH_CORRECTIONS", str(tmp_path / "kept"))
     frame, first, second = simulate_embryo(), Corrections(), Corrections()
-    first.set(Example(tmp_path / "a.png", stage_range="4-6"), frame)
-    second.set(Example(tmp_path / "b.png", flip=Flip.BOTH), frame)
+    first.set(Example(tmp_path / "a.png", stage_range="4-6"), frame).result()
+    second.set(Example(tmp_path / "b.png", flip=Flip.BOTH), frame).result()
     assert len(read_examples(second.table, need_range=False)[0]) == 2
     existing = [Example(tmp_path / "a.png", "eve", "1-3", 3, ("maternal",))]
     assert second.training_examples(existing) == [Example(tmp_path / "a.png", "eve", "4-6")]
@@ -76,6 +76,6 @@ def test_a_damaged_corrections_file_is_not_overwritten(tmp_path, monkeypatch):
     corrections.table.write_text(text)
     example = Example(tmp_path / "sub" / "b.png", stage_range="4-6")
     with pytest.raises(InputError, match="line 2"):
-        corrections.set(example, simulate_embryo())
+        corrections.set(example, simulate_embryo()).result()
     assert corrections.table.read_text() == text
     assert corrections.of(example.image) == example

@@ -16,4 +16,4 @@ def plain_tip(text: str) -> str:
 
 
 def in_colour(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
+    return pixels if pixels.ndim == 3 else np.broadcast_to(pixels[..., None], (*pixels.shape, 3))

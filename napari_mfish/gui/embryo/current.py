@@ -1,6 +1,8 @@
 """The embryo on show: its picture, stage and terms, and the user's corrections to them."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -212,14 +214,16 @@ class CurrentEmbryo(QWidget):
             return
         before = self._corrections.of(self.shown.image)
         after = replace(before, **changes)
-        try:
-            if after != before:
-                self._corrections.set(after, self.shown.frame)
-        except InputError as error:
-            self.unsaved.emit(str(error))
+        if after != before:
+            self._corrections.set(after, self.shown.frame).add_done_callback(self._tell_if_unsaved)
         self._refresh()
         if (after.flip, after.outline) != (before.flip, before.outline):
             self.reanalyse()
+
+    def _tell_if_unsaved(self, writing: Future[None]) -> None:
+        if error := writing.exception():
+            with suppress(RuntimeError):  # the window has been closed
+                self.unsaved.emit(str(error))
 
     def _set_range(self, stage_range: str) -> None:
         stage = self.entry.known.stage if self.entry else None

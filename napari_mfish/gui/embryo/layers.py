@@ -14,7 +14,7 @@ from napari_mfish.embryo.images import Pixels, resized
 from napari_mfish.embryo.outline import Kind
 from napari_mfish.embryo.polygons import Polygon
 from napari_mfish.errors import InputError
-from napari_mfish.gui.docks import LayerStages, adding_layer, fit_view
+from napari_mfish.gui.docks import LayerStages, adding_layer, fit_view, remove_layers
 from napari_mfish.gui.embryo.controls import in_colour
 from napari_mfish.gui.shapes import polygons_of
 from napari_mfish.gui.turns import PAUSE, Stages
@@ -22,6 +22,7 @@ from napari_mfish.gui.turns import PAUSE, Stages
 ROLE = "napari_mfish.embryo"  # the metadata key by which the panel knows its own layers
 EVIDENCE_COLOUR = (1.0, 0.45, 0.0)
 EVIDENCE_OPACITY = 0.75
+_QUICK_TO_DRAW = 4_000_000  # pixels
 
 
 class EmbryoLayers:
@@ -46,14 +47,16 @@ class EmbryoLayers:
 
     def showing_micrograph(self, frame: Pixels, path: Path) -> LayerStages:
         """Show a file that the panel opened itself, below any other layers."""
-        layer = self.find("micrograph")
-        if layer is None:
-            top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
-            layer = yield from self._adding_image(
-                "micrograph", in_colour(frame), rgb=True, translate=(top, 0)
-            )
+        layer, frame = self.find("micrograph"), in_colour(frame)
+        large = frame[..., 0].size > _QUICK_TO_DRAW
+        # Of a pyramid, napari draws only what the canvas can show.
+        data = [frame[::step, ::step] for step in (1, 2, 4, 8)] if large else frame
+        if layer is not None and layer.multiscale == large:
+            layer.data = data
         else:
-            layer.data = in_colour(frame)
+            yield from remove_layers(self._viewer, [layer] if layer else [])
+            top = self._viewer.layers.extent.world[1][-2] + 20 if self._foreign_layers() else 0
+            layer = yield from self._adding_image("micrograph", data, rgb=True, translate=(top, 0))
         layer.name, layer.metadata["path"] = path.name, path
         return layer
 
@@ -144,7 +147,7 @@ class EmbryoLayers:
     def _foreign_layers(self) -> list[Any]:
         return [one for one in self._viewer.layers if isinstance(one, Image) and ROLE not in one.metadata]
 
-    def _adding_image(self, role: str, data: NDArray[Any], **options: Any) -> LayerStages:
+    def _adding_image(self, role: str, data: Any, **options: Any) -> LayerStages:
         layer, outline = Image(data, name=role, metadata={ROLE: role}, **options), self.find("outline")
         yield from adding_layer(
             self._viewer, layer, None if outline is None else self._viewer.layers.index(outline)

@@ -18,7 +18,7 @@ from napari_mfish.gui.docks import BottomDock, join_tabs, unwrapped
 from napari_mfish.gui.embryo.current import CurrentEmbryo
 from napari_mfish.gui.embryo.models import ModelsView
 from napari_mfish.gui.embryo.table import FolderTable, first_of
-from napari_mfish.gui.runner import end_work_with
+from napari_mfish.gui.runner import end_work_with, wait_for
 from napari_mfish.gui.status import WorkStatus
 from napari_mfish.gui.turns import PAUSE, Stages
 from napari_mfish.runtime import Progress
@@ -63,7 +63,7 @@ class EmbryoPanel(QWidget):
         self.table.image_chosen.connect(self.current.open_file)
         self.models.model_changed.connect(self._use_model)
         with self.status.reporting():
-            self.corrections.load()
+            wait_for(self.corrections.load, "Reading your corrections…")
         self.setMinimumHeight(60)  # or the window would grow, in the moment before the docks are tabbed
         end_work_with(viewer, self)
         join_tabs(self, self._follow_dock)

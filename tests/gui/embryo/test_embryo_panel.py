@@ -205,3 +205,15 @@ def test_beside_the_karyotype_panel_it_is_a_tab(make_napari_viewer, qtbot):
     )
     qtbot.waitUntil(lambda: first.parentWidget().tabifiedDockWidgets(first) == [second])
     qtbot.waitUntil(lambda: first.visibleRegion().isEmpty() and not second.visibleRegion().isEmpty())
+
+
+def test_large_and_small_micrographs_take_turns_in_one_layer(driver, tmp_path):
+    ((frame, _, _),) = simulated_embryo()
+    for size in ((2400, 1800), (3000, 2250), (600, 450), (2400, 1800)):
+        Image.fromarray(frame).resize(size).save(path := tmp_path / f"{size[0]}.bmp")
+        driver.current.open_file(path)
+        driver.settle()
+        layer = driver.current.layers.find("micrograph")
+        assert (layer.multiscale, tuple(layer.level_shapes[0])) == (size[0] > 600, size[::-1])
+        assert driver.current.entry.annotation.stage_range == "13-16"
+    assert len(driver.viewer.layers) == 4

@@ -119,7 +119,7 @@ def adding_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) 
     yield PAUSE
     for overlay in overlays:
         overlay.visible = True
-    yield
+        yield
 
 
 def remove_layers(viewer: napari.Viewer, layers: Sequence[Layer]) -> Stages:

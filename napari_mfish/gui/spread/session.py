@@ -310,10 +310,12 @@ class Session(QObject):
     def _fill(self, stages: Stages) -> Stages:
         self.choice = Choice()
         self.chosen.emit(False)
+        before = len(self.viewer.layers)
         with held_still(self.viewer), self._watch.looking_away():
             yield from stages
             yield from self._preparing_views()
-        yield
+        if len(self.viewer.layers) > before:
+            yield PAUSE  # drawing them for the first time is enough for one repaint
 
     def _preparing_views(self) -> Stages:
         if result := self.result:

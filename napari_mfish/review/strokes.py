@@ -15,11 +15,15 @@ from napari_mfish.spread.genome import OVERLAP
 from napari_mfish.spread.training import Labels
 
 _SEPARATE = 0.3  # squared widths; a smaller piece that the eraser cuts off is no chromosome of its own
-_MOST_PATCHES = 200
+_MOST_PATCHES, _MOST_ADDED = 200, 200  # the second in squared widths, of which a chromosome has up to 10
 
 
 def repaint(result: Result, labels: Labels) -> Result:
     """The result whose label image is `labels`, as one correction."""
+    if np.count_nonzero((labels > 0) & (result.labels == 0)) > _MOST_ADDED * result.readings.width**2:
+        raise InputError(
+            "That is far larger than any chromosome, so it was taken back. Did you fill the background?"
+        )
     changed = np.argwhere(labels != result.labels)
     painted = labels[tuple(changed.T)]
     if strange := np.setdiff1d(painted, [0, OVERLAP, *(kind.label for kind in result.species)]).tolist():

@@ -84,6 +84,11 @@ def test_a_stroke_from_a_chromosome_extends_it_and_one_apart_is_a_new_one(sample
         strokes.repaint(sample_result, labels)
 
 
+def test_filling_the_background_is_refused(sample_result):
+    with pytest.raises(InputError, match="fill the background"):
+        strokes.repaint(sample_result, np.where(sample_result.labels, sample_result.labels, 5))
+
+
 def test_a_loss_is_accepted_or_rejected(sample_result):
     unsure = swapped(sample_result, first := sample_result.chromosomes[0], replace(first, confidence=0.5))
     lacking = classes.delete(unsure, of_class(unsure, 7)[0])

@@ -122,12 +122,16 @@ class Workspace:
         """Show what the product `made`. The user's own edits stay."""
         layer = yield from self.adding(role)
         made, edited = made.astype(np.uint8), self.edited(role)
+        tag, own = layer.metadata[KEY], np.flatnonzero(edited)
+        shown, kept = made.copy(), layer.data.flat[own]
+        shown.flat[own] = kept
         if layer.visible and self.result is None:
-            paint(layer, made, where=~edited)
+            paint(layer, shown, where=~edited)
         else:
-            self.refill(layer, np.where(edited, layer.data, made))
-        # An edit that the product now agrees with is still the user's.
-        layer.metadata[KEY].made = np.where(edited & (layer.data == made), layer.metadata[KEY].made, made)
+            self.refill(layer, shown)
+        agreed = own[kept == made.flat[own]]  # an edit that the product now agrees with is still the user's
+        made.flat[agreed] = tag.made.flat[agreed]
+        tag.made = made
         yield
 
     def take_labels(self) -> Labels | None:
@@ -216,7 +220,9 @@ class Workspace:
             return Image(np.zeros(shape, np.float32), **looks, **options)
         if role is Role.CHOSEN:
             colours = Colormap([_CLEAR, _SHADE, _WHITE], name="M-FISH chosen")
-            return Image(np.zeros(shape, np.uint8), colormap=colours, contrast_limits=(0, 2), **options)
+            return Image(
+                np.zeros(shape, np.uint8), colormap=colours, contrast_limits=(0, 2), visible=False, **options
+            )
         looks = {
             Role.MASK: {"colormap": label_colours([(0, 0, 0), (255, 255, 255)]), "opacity": 0.4},
             Role.ERRORS: {"colormap": label_colours(ERROR_COLOURS), "opacity": 1.0},

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from napari_mfish.gui.interpreter import tune_python
 from napari_mfish.gui.turns import (
     GAP,
     Stages,
+    background_thread,
     before_each_repaint,
     give_way,
     repaint_is_due,
@@ -51,7 +52,7 @@ class Runner(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         _runners.add(self)
-        self._pool = ThreadPoolExecutor(max_workers=1)
+        self._pool = background_thread()
         self._job: threading.Event | None = None  # set to cancel
         self._stages: deque[Stages] = deque()
         self._waiting: deque[Callable[[], object]] = deque()

@@ -1,6 +1,8 @@
 """Long work on the GUI thread takes turns with the user's input, and with the repaint that it causes."""
 
 import gc
+import os
+import sys
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -18,6 +20,7 @@ Stages = Iterator[Any]
 PAUSE = True
 """Yielded before a long part, such as adding a layer. It gets a turn to itself, after a repaint."""
 GAP = 1  # ms, which is enough for the event loop to hand out all input that waits
+_NICENESS = 5
 _POLL, _LONGEST_UNPAINTED = 0.003, 0.07  # seconds
 
 
@@ -26,9 +29,19 @@ def run_through(stages: Stages) -> None:
         pass
 
 
+def background_thread() -> ThreadPoolExecutor:
+    """It leaves the cores to the window first, as do the threads and processes that it starts."""
+
+    def step_back() -> None:
+        if sys.platform == "linux":  # elsewhere this would slow the whole process
+            os.nice(_NICENESS)
+
+    return ThreadPoolExecutor(max_workers=1, initializer=step_back)
+
+
 def started(work: Callable[[], T]) -> Future[T]:
     """On a thread of its own."""
-    pool = ThreadPoolExecutor(max_workers=1)
+    pool = background_thread()
     future = pool.submit(work)
     pool.shutdown(wait=False)
     return future

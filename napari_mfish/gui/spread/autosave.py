@@ -1,12 +1,12 @@
 """Saving every change, off the GUI thread."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_mfish.errors import InputError
+from napari_mfish.gui.turns import background_thread
 from napari_mfish.io.open_cell import OpenCell
 
 _PAUSE = 0.3  # seconds, so that the window is redrawn first and quick changes are saved together
@@ -22,7 +22,7 @@ class Autosave(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(max_workers=1)
+        self._pool = background_thread()
         self._waiting: set[OpenCell] = set()
         self._failed: set[OpenCell] = set()
         retry = QTimer(self, interval=_RETRY)

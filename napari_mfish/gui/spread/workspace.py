@@ -173,7 +173,8 @@ class Workspace:
             other.visible = False
         if not layer.visible:
             layer.visible = True
-        if self.viewer.layers.selection.active is not layer:
+            yield
+        if layer in self.viewer.layers and self.viewer.layers.selection.active is not layer:
             self.viewer.layers.selection.active = layer
         return layer
 

@@ -1,4 +1,4 @@
-"""Commands that come before the last one is over."""
+"""Commands that come before the last one is over, or that were meant for another cell."""
 
 import threading
 
@@ -7,6 +7,7 @@ import pytest
 from qtpy.QtCore import Qt
 
 from napari_mfish import write_result
+from napari_mfish.gui.desk.tools import Tool
 from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.review import classes
 
@@ -71,3 +72,12 @@ def test_a_region_can_be_started_during_an_analysis(bench, qtbot):
     qtbot.waitUntil(lambda: bench.layer(Role.REGION) is not None, timeout=60_000)
     bench.settle()
     assert bench.iscn == "46,XY,t(9;22)"
+
+
+def test_a_tool_is_put_down_by_escape_in_the_spread_and_on_turning(two_cells):
+    bench = two_cells
+    for key, widget in (("Escape", bench.canvas), ("PageDown", None)):
+        bench.click(bench.dock.tool_buttons[Tool.FILL])
+        assert bench.layer().mode == "fill"
+        bench.press(key, on=widget)
+        assert (bench.layer().mode, bench.dock.tool_buttons[Tool.SELECT].isChecked()) == ("pan_zoom", True)

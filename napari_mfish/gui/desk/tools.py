@@ -10,6 +10,7 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_mfish.gui.desk.spotlight import Spotlight
 from napari_mfish.gui.spread.choice import Choice
+from napari_mfish.gui.spread.layer_data import Role
 from napari_mfish.gui.spread.session import Session
 from napari_mfish.result import Result
 from napari_mfish.review import outlines
@@ -55,13 +56,15 @@ class Tools(QObject):
         callbacks.append(drag)
         self.destroyed.connect(lambda: drag in callbacks and callbacks.remove(drag))
         session.changed.connect(self._watch_mode)
+        session.turned.connect(partial(self._pick, Tool.SELECT))  # or the first click could change the cell
 
     def pick(self, tool: Tool) -> None:
         self._session.bring_forward()
         self._session.when_caught_up(partial(self._pick, tool))
 
     def _pick(self, tool: Tool) -> None:
-        if (layer := self._session.labels_layer) is not None:
+        workspace, usable = self._session.workspace, self._session.result or tool is Tool.SELECT
+        for layer in workspace.layers(Role.LABELS) if workspace and usable else ():
             layer.mode = tool.mode
             layer.mouse_pan = tool is Tool.SELECT
             if tool in (Tool.BRUSH, Tool.FILL) and (chromosome := self._session.choice.chromosome):
@@ -72,6 +75,7 @@ class Tools(QObject):
     def _watch_mode(self) -> None:
         if (layer := self._session.labels_layer) is not None:
             layer.events.mode.connect(self._follow_mode)
+            layer.bind_key("Escape", lambda _: self.pick(Tool.SELECT), overwrite=True)
 
     def _follow_mode(self, event: Any) -> None:
         """napari's own buttons and keys choose tools too."""

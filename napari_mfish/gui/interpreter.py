@@ -53,11 +53,8 @@ class _Tuning(QTimer):
     def _look(self) -> None:
         in_use = QApplication.applicationState() == Qt.ApplicationState.ApplicationActive
         thaw = self._held >= _MOST_HELD * (4 if in_use else 1)
-        if (
-            self.isActive()
-            and not resting()
-            and (thaw or self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES)
-        ):
+        grown = self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES
+        if (thaw or grown) and self.isActive() and not resting():
             with turn():
                 if thaw:
                     gc.unfreeze()

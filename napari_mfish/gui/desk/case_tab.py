@@ -22,7 +22,7 @@ from napari_mfish.gui.desk.case_models import CellList, FindingsByCell
 from napari_mfish.gui.desk.desk import Desk
 from napari_mfish.gui.runner import Runner
 from napari_mfish.gui.status import WorkStatus
-from napari_mfish.gui.turns import Stages
+from napari_mfish.gui.turns import Stages, meanwhile
 from napari_mfish.io.batch import Task, classify_files
 from napari_mfish.io.cases import by_name, case_of
 from napari_mfish.io.folders import Folders
@@ -168,11 +168,12 @@ class CaseTab(QWidget):
 
     def _count_in(self, cell: OpenCell, counted: bool) -> None:
         def applying() -> Stages:
+            yield from meanwhile(cell.load)
             if cell.result:
                 cell.do(cell.result.with_review(excluded=not counted))
                 yield from self._session.committing(cell)
 
-        self.status.run(lambda _: cell.load(), lambda _: self._session.status.in_stages(applying()))
+        self._session.when_caught_up(partial(self._session.status.in_stages, applying()))
 
     def _show_named(self, name: str) -> None:
         cells = self._session.cells

@@ -26,10 +26,10 @@ class Spotlight(QObject):
 
     def draw(self, line: Points | None = None) -> None:
         workspace, result, parts = self._session.workspace, self._session.result, self._parts
-        if not (workspace and result and result.chromosomes) or not (parts or line is not None or self._lit):
+        if not (workspace and result) or not (parts or line is not None or self._lit):
             return
-        if (layer := workspace.find(Role.CHOSEN)) is None:  # the user has removed it
-            self._session.status.in_stages(self._add_layer(result))
+        if (layer := workspace.find(Role.CHOSEN)) is None:
+            self._session.status.in_stages(workspace.adding(Role.CHOSEN))
             return self._session.status.when_free(self.draw)
         pen = max(1, round(result.readings.width / 10))
         layer.data[:] = 0
@@ -52,7 +52,7 @@ class Spotlight(QObject):
             layer.visible = True
 
     def _add_layer(self, result: Result) -> Stages:
-        if result.chromosomes and self._session.workspace:
+        if result.cell and self._session.workspace:
             yield from self._session.workspace.adding(Role.CHOSEN)
 
     def _find_parts(self) -> list[Places]:

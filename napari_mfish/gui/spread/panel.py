@@ -189,8 +189,7 @@ class SpreadPanel(QWidget):
 
     def _ask_for_channels(self, cell: OpenCell, why: str) -> None:
         def use(spread: Spread) -> None:
-            self.session.use_spread(cell, spread)
-            self.analyse()
+            self.session.use_spread(cell, spread, then=self.analyse)
 
         if source := cell.as_viewed().source:
             self.channel_dialog = ChannelDialog(self, source, why)
@@ -220,8 +219,10 @@ class SpreadPanel(QWidget):
                 step.refresh()
 
     def _say_what_to_do(self) -> None:
-        if not self.status.busy and (self.workspace is None or self.status.message.text() == NO_SPREAD):
-            self.status.say("" if self.workspace else NO_SPREAD)
+        if self.workspace is None:
+            self.status.say(NO_SPREAD)
+        elif self.status.message.text() == NO_SPREAD:
+            self.status.say("")
 
     def _warn_unsaved(self, text: str) -> None:
         self.unsaved.setText(text)

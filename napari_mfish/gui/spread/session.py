@@ -119,13 +119,14 @@ class Session(QObject):
 
         self.when_caught_up(start)
 
-    def use_spread(self, cell: OpenCell, spread: Spread) -> None:
+    def use_spread(self, cell: OpenCell, spread: Spread, then: Callable[[], object]) -> None:
         """The `cell`'s images, read again with other names for their channels."""
 
         def turning() -> Stages:
             cell.spread = spread
             yield from meanwhile(partial(load_cell, cell))
             yield from self._turn_to(cell)
+            then()
 
         self.when_caught_up(partial(self.status.in_stages, turning()))
 

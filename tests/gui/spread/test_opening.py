@@ -117,4 +117,7 @@ def test_a_spread_opens_after_all_layers_were_removed(bench):
         bench.viewer.open_sample("napari-mfish", "spread")
         bench.settle()
     assert set(contexts) == {canvas.context()}
-    assert bench.session.cell is not None
+    assert (bench.session.cell.key[0], bench.message) == (bench.session.workspace.spread.name, "")
+    bench.viewer.layers.clear()
+    bench.settle()
+    assert "Drop an M-FISH image" in bench.message

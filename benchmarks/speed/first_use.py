@@ -18,12 +18,17 @@ def _trace_again(session: Any) -> None:
 def main() -> None:
     viewer = napari.Viewer()
     viewer.window.resize(1366, 710)
-    dock = partial(viewer.window.add_plugin_dock_widget, "napari-mfish", "Karyotype")
+    dock, embryos = (
+        partial(viewer.window.add_plugin_dock_widget, "napari-mfish", name) for name in ("Karyotype", "Embryos")
+    )
     for title, action in {
         "open a spread": partial(viewer.open, sys.argv[1], plugin="napari-mfish"),
         "open the panel": dock,
         "Analyse": lambda: dock()[1].analyse(),
         "a correction": lambda: _trace_again(dock()[1].session),
+        "open the embryo panel": embryos,
+        "open an embryo": partial(viewer.open_sample, "napari-mfish", "embryo"),
+        "Annotate": lambda: embryos()[1].annotate_button.click(),
     }.items():
         print(title, *gesture(action), sep="\t")
     viewer.close()

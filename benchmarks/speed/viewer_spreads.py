@@ -106,8 +106,9 @@ def _compare(row: Row, inputs: Inputs, compare: Any) -> None:
 
 
 def _region(row: Row, panel: Any) -> None:
-    session, angles = panel.session, np.linspace(0, 2 * np.pi, 150, endpoint=False)
-    lasso = session.workspace.spread.shape * (0.5 + 0.49 * np.column_stack([np.sin(angles), np.cos(angles)]))
+    session, angles = panel.session, np.linspace(0, 2 * np.pi, 300, endpoint=False)[:, None]
+    radii = 0.48 + 0.01 * np.sin(20 * angles)  # a hand wavers, and a concave shape is slower to draw
+    lasso = session.workspace.spread.shape * (0.5 + radii * np.hstack([np.sin(angles), np.cos(angles)]))
     row(
         "draw a region",
         panel.mask_step.region_button.click,

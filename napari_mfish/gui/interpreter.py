@@ -12,7 +12,7 @@ from napari_mfish.gui.docks import Closing, canvas_of
 from napari_mfish.gui.turns import before_each_repaint, resting, turn
 
 _LOOK_EVERY = 100  # ms
-_MANY_MODULES = 30
+_MANY_OBJECTS = 50_000  # as importing or compiling leaves
 _BARE_LAYER, _MOST_HELD = 2**20, 512 * 2**20  # bytes
 _USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0002  # seconds
 
@@ -28,7 +28,7 @@ class _Tuning(QTimer):
 
     def __init__(self, viewer: napari.Viewer) -> None:
         super().__init__(canvas_of(viewer), interval=_LOOK_EVERY)
-        self._modules, self._new_layers, self._held = 0, False, 0
+        self._objects, self._new_layers, self._held = 0, False, 0
         viewer.layers.events.inserted.connect(self._note_added)
         viewer.layers.events.removed.connect(self._note_removed)
         Closing(viewer, self).closed.connect(self._end)
@@ -53,7 +53,7 @@ class _Tuning(QTimer):
     def _look(self) -> None:
         in_use = QApplication.applicationState() == Qt.ApplicationState.ApplicationActive
         thaw = self._held >= _MOST_HELD * (4 if in_use else 1)
-        grown = self._new_layers or len(sys.modules) > self._modules + _MANY_MODULES
+        grown = self._new_layers or sys.getallocatedblocks() > self._objects + _MANY_OBJECTS
         if (thaw or grown) and self.isActive() and not resting():
             with turn():
                 if thaw:
@@ -63,7 +63,7 @@ class _Tuning(QTimer):
                 self._freeze()
 
     def _freeze(self) -> None:
-        self._modules, self._new_layers = len(sys.modules), False
+        self._objects, self._new_layers = sys.getallocatedblocks(), False
         gc.freeze()
         # Each call from Qt into Python waits this long for a worker, and one redraw makes hundreds.
         sys.setswitchinterval(_QUICK_SWITCH)

@@ -12,8 +12,8 @@ _ELLIPSE_CORNERS = 96
 
 @cache
 def prepare_shapes() -> None:
-    """On any thread, have napari load its compiled code for shapes. After an install, that takes 10 s."""
-    Shapes().add_polygons([np.array([[0, 0], [2, 0], [1, 1], [0, 2]])])
+    """On any thread, have napari load its compiled code for shapes. After an install, that takes seconds."""
+    Shapes().add_polygons([np.array([[0, 0], [4, 0], [1, 1], [0, 4]])])  # concave, which needs the most
 
 
 def polygons_of(layer: Shapes) -> list[NDArray[np.float64]]:

@@ -19,7 +19,8 @@ def main() -> None:
     viewer = napari.Viewer()
     viewer.window.resize(1366, 710)
     dock, embryos = (
-        partial(viewer.window.add_plugin_dock_widget, "napari-mfish", name) for name in ("Karyotype", "Embryos")
+        partial(viewer.window.add_plugin_dock_widget, "napari-mfish", name)
+        for name in ("Karyotype", "Embryos")
     )
     for title, action in {
         "open a spread": partial(viewer.open, sys.argv[1], plugin="napari-mfish"),

@@ -34,9 +34,11 @@ class _Tuning(QTimer):
         Closing(viewer, self).closed.connect(self._end)
         self.destroyed.connect(_undo)
         self.timeout.connect(self._look)
+        self.timeout.connect(self._spare_the_events)
         before_each_repaint(self._look)
         self.start()
         self._freeze()
+        self._spare_the_events()
 
     def _end(self) -> None:
         self.stop()
@@ -49,6 +51,11 @@ class _Tuning(QTimer):
         """A frozen layer keeps its memory until all is thawed, which is best done while the user is away."""
         size = getattr(event.value.data, "nbytes", _MOST_HELD * event.value.multiscale)
         self._held += _BARE_LAYER + size
+
+    def _spare_the_events(self) -> None:
+        """napari passes every Qt event through Python, which only a hidden menu bar needs."""
+        app, window = QApplication.instance(), self.parent().window()  # keeping it would crash on closing
+        (app.installEventFilter if window._toggle_menubar_visibility else app.removeEventFilter)(window)
 
     def _look(self) -> None:
         in_use = QApplication.applicationState() == Qt.ApplicationState.ApplicationActive

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 import pytest
-from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QMainWindow, QWidget
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from qtpy.QtGui import QMouseEvent
+from qtpy.QtWidgets import QApplication, QMainWindow, QWidget
 
 from napari_mfish.errors import InputError
 from napari_mfish.gui import interpreter
@@ -126,3 +127,18 @@ def test_what_an_action_asks_for_comes_before_the_next_action(qtbot):
         runner.when_free(partial(action, name))
     qtbot.waitUntil(lambda: not runner.busy)
     assert done == ["a, from its stage", "a", "b, from its stage", "b"]
+
+
+def test_a_hidden_menu_bar_still_comes_back_under_the_mouse(make_napari_viewer, qtbot):
+    window = make_napari_viewer(show=True).window._qt_window
+    interpreter.tune_python()
+    window.toggle_menubar_visibility()
+    assert window.menuBar().isHidden()
+    top = QPointF(window.geometry().topLeft() + QPoint(50, 5))
+    none = Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+
+    def comes_back():
+        QApplication.sendEvent(window.centralWidget(), QMouseEvent(QEvent.Type.MouseMove, top, top, *none))
+        return not window.menuBar().isHidden()
+
+    qtbot.waitUntil(comes_back)

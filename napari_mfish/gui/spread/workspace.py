@@ -9,6 +9,7 @@ from napari.utils import Colormap
 from numpy.typing import NDArray
 
 from napari_mfish.errors import InputError
+from napari_mfish.gui.contours import outline_quickly
 from napari_mfish.gui.docks import LayerStages, adding_layer, fit_view
 from napari_mfish.gui.shapes import filled
 from napari_mfish.gui.spread.layer_data import (
@@ -232,6 +233,7 @@ class Workspace:
         layer = napari.layers.Labels(np.zeros(shape, np.uint8), **looks, **options)
         layer.metadata[KEY].made = np.zeros(shape, np.uint8)
         layer.brush_size = max(1, min(shape) // 170)
+        outline_quickly(layer)
         return layer
 
 

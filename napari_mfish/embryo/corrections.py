@@ -10,7 +10,7 @@ from threading import Lock
 
 import numpy as np
 import platformdirs
-from PIL import Image
+from imagecodecs import png_encode
 
 from napari_mfish.embryo.examples import Example, read_examples, write_examples
 from napari_mfish.embryo.files import replacing
@@ -49,7 +49,7 @@ class Corrections:
     def _write(self, image: Path, frame: Pixels) -> None:
         if image.parent == self.folder and not image.exists():
             with replacing(image) as draft:
-                Image.fromarray(frame).save(draft, "PNG", compress_level=1)
+                draft.write_bytes(png_encode(frame, level=1))
         self.load()  # another viewer may have added to the table
         written = self.by_image
         write_examples(self.table, [one for one in written.values() if one != Example(one.image)])

@@ -1,7 +1,7 @@
 """Reading micrographs, and bringing any of them to 8-bit grey or colour."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 SUFFIXES = (".jpg", ".jpeg", ".jpe", ".png", ".bmp", *TIFF_SUFFIXES)
 MOST_PIXELS = 80_000_000
 SHORTEST_SIDE = 16
+_STRIP = 500_000  # pixels
 _TOO_LARGE = f"larger than {MOST_PIXELS // 10**6} megapixels. Crop it to the embryo, or shrink it"
 
 
@@ -60,9 +61,11 @@ def read_image(path: Path) -> Pixels:
 def _read_other(path: Path) -> NDArray[Any]:
     with Image.open(path, formats=("JPEG", "PNG", "BMP", "TIFF")) as image:
         check_shape((image.height, image.width))
-        if image.mode in ("L", "RGB", "F") or image.mode.startswith("I"):
-            return np.asarray(image)
-        return np.asarray(image.convert("RGBA"))
+        image.load()  # which may turn a TIFF
+        mode = image.mode if image.mode in ("L", "RGB", "F") or image.mode.startswith("I") else "RGBA"
+        return _in_strips(
+            image.size[::-1], lambda rows: image.crop((0, rows.start, image.width, rows.stop)).convert(mode)
+        )
 
 
 def _read_tiff(path: Path) -> NDArray[Any]:
@@ -107,11 +110,19 @@ def _eight_bits(image: NDArray[Any]) -> Pixels:
 
 def resized(pixels: Pixels, shape: tuple[int, int]) -> Pixels:
     """Antialiased and bicubic, as the images that the shipped models learnt from were."""
+    if pixels.ndim == 3 and pixels.size > _STRIP:  # Pillow would copy it whole, but takes a plane as it is
+        return np.dstack([resized(pixels[..., colour].copy(), shape) for colour in range(3)])
     return np.asarray(Image.fromarray(pixels).resize(shape[::-1], Image.Resampling.BICUBIC))
 
 
 def grey(pixels: Pixels) -> Pixels:
-    return np.asarray(Image.fromarray(pixels).convert("L"))
+    return _in_strips(pixels.shape, lambda rows: Image.fromarray(pixels[rows]).convert("L"))
+
+
+def _in_strips(shape: tuple[int, ...], strip: Callable[[slice], Image.Image]) -> NDArray[Any]:
+    """Pillow holds up all threads, the window's too, for as long as it copies pixels."""
+    height, step = shape[0], max(1, _STRIP // shape[1])
+    return np.concatenate([strip(slice(top, min(top + step, height))) for top in range(0, height, step)])
 
 
 def network_input(images: Iterable[Pixels]) -> NDArray[np.float32]:

@@ -1,12 +1,14 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from napari_mfish.embryo.corrections import Corrections
 from napari_mfish.embryo.examples import Example, read_examples, write_examples
+from napari_mfish.embryo.images import read_image
 from napari_mfish.embryo.pose import Flip
 from napari_mfish.embryo.stages import RANGES, STAGES, parse_range
 from napari_mfish.errors import InputError
@@ -79,3 +81,11 @@ def test_a_damaged_corrections_file_is_not_overwritten(tmp_path, monkeypatch):
         corrections.set(example, simulate_embryo()).result()
     assert corrections.table.read_text() == text
     assert corrections.of(example.image) == example
+
+
+def test_a_corrected_layer_without_a_file_is_kept_as_it_was(tmp_path, monkeypatch):
+    monkeypatch.setenv("NAPARI_MFISH_CORRECTIONS", str(tmp_path))
+    corrections, frame = Corrections(), np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
+    copy = corrections.file_for(frame, None)
+    corrections.set(Example(copy, gene="eve"), frame).result()
+    assert np.array_equal(read_image(copy), frame)

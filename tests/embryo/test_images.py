@@ -3,7 +3,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from napari_mfish.embryo.images import find_images, grey, read_image
+from napari_mfish.embryo.images import find_images, grey, read_image, resized
 from napari_mfish.errors import InputError
 from napari_mfish.samples.embryo import simulate_embryo
 
@@ -12,7 +12,7 @@ WRITERS = {
     "colour.jpe": lambda path: Image.fromarray(PICTURE).save(path, "JPEG", quality=95),
     "cmyk.JPG": lambda path: Image.fromarray(PICTURE).convert("CMYK").save(path, "JPEG", quality=95),
     "colour.bmp": lambda path: Image.fromarray(PICTURE).save(path),
-    "palette.png": lambda path: Image.fromarray(PICTURE).quantize().save(path),
+    "palette.png": lambda path: Image.fromarray(PICTURE).quantize(method=Image.Quantize.MEDIANCUT).save(path),
     "grey16.png": lambda path: Image.fromarray(grey(PICTURE).astype(np.uint16) * 257).save(path),
     "transparent.png": lambda path: Image.fromarray(
         np.dstack([PICTURE * (PICTURE < 255).any(2, keepdims=True), (PICTURE < 255).any(2) * np.uint8(255)])
@@ -52,3 +52,12 @@ def test_folders_are_searched_for_visible_images_once(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_images([tmp_path, tmp_path / "a.JPE"]) == [tmp_path / "a.JPE", tmp_path / "gene/b.tif"]
+
+
+@pytest.mark.parametrize("shape", [(901, 1303, 3), (1303, 901)])
+def test_a_large_picture_in_strips_is_as_pillow_has_it_whole(shape, tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    (whole := Image.fromarray(pixels)).save(tmp_path / "large.bmp")
+    assert np.array_equal(read_image(tmp_path / "large.bmp"), pixels)
+    assert np.array_equal(grey(pixels), whole.convert("L"))
+    assert np.array_equal(resized(pixels, (128, 320)), whole.resize((320, 128), Image.Resampling.BICUBIC))

@@ -1,7 +1,7 @@
 """Where the panels meet napari's window."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -77,45 +77,26 @@ def prepare_layers() -> None:
     napari.layers.Labels(np.zeros((2, 2), np.uint8))
 
 
-def make_removal_safe(viewer: napari.Viewer) -> None:
-    """napari frees a layer's textures in whichever OpenGL context is current, and a later draw crashes."""
-    viewer.layers.events.removing.connect(canvas_of(viewer).canvas._scene_canvas.set_current)
-
-
-@contextmanager
-def unselected(viewer: napari.Viewer) -> Iterator[None]:
-    """Layers that are added meanwhile. Selecting one is slow, and napari has no public way to omit it."""
-    viewer.layers._activate_on_insert = False
-    try:
-        yield
-    finally:
-        viewer.layers._activate_on_insert = True
-
-
-def without_controls(viewer: napari.Viewer) -> AbstractContextManager[Any]:
-    """Layers that are added meanwhile must be given to `add_controls` before anyone touches them."""
-    return viewer.layers.events.inserted.blocker(canvas_of(viewer).controls._add)
-
-
-def add_controls(viewer: napari.Viewer, layer: Layer) -> None:
-    if layer not in (controls := canvas_of(viewer).controls).widgets:
-        controls._add(SimpleNamespace(value=layer))
-
-
 def adding_layer(viewer: napari.Viewer, layer: Layer, place: int | None = None) -> Stages:
-    """On top, or at that `place`, and without selecting it.
+    """On top, or at that `place`, and without selecting it, which is slow.
 
-    Its controls and its overlays, which are not public, are each a third of the work, and get a turn each.
+    Its controls and its overlays are each a third of the work, and get a turn each. None of this is public.
     """
-    make_removal_safe(viewer)
+    layers, canvas = viewer.layers, canvas_of(viewer)
+    # napari frees a layer's textures in whichever OpenGL context is current, and a later draw would crash.
+    layers.events.removing.connect(canvas.canvas._scene_canvas.set_current)
     yield PAUSE
-    add_controls(viewer, layer)
+    canvas.controls._add(SimpleNamespace(value=layer))
     overlays = [overlay for overlay in layer._overlays.values() if overlay.visible]
     for overlay in overlays:
         overlay.visible = False
     yield PAUSE
-    with unselected(viewer), without_controls(viewer):
-        viewer.layers.insert(len(viewer.layers) if place is None else place, layer)
+    layers._activate_on_insert = False
+    try:
+        with layers.events.inserted.blocker(canvas.controls._add):
+            layers.insert(len(layers) if place is None else place, layer)
+    finally:
+        layers._activate_on_insert = True
     yield PAUSE
     for overlay in overlays:
         overlay.visible = True

@@ -104,16 +104,17 @@ class _Pieces:
         for (a, b), link in find_links(pixels, numbers, self.rows).items():
             if link.odds > _HOPELESS_LINK:
                 self.links[a][b] = self.links[b][a] = link
-        self.tree = cache(self._tree)
+        self.tree, self.area, self.kind = cache(self._tree), cache(self._area), cache(self._kind)
+        self.by_origins = cache(self._by_origins)
 
-    def area(self, group: Group) -> float:
+    def _area(self, group: Group) -> float:
         hidden = sum(link.hidden for link in self.tree(group) or ())
         return sum(self._areas[i] for i in group) + max(hidden, sum(self._buried[i] for i in group))
 
-    def kind(self, group: Group) -> int:
+    def _kind(self, group: Group) -> int:
         return int(self._evidence(group).argmax())
 
-    def by_origins(self, group: Group) -> list[float]:
+    def _by_origins(self, group: Group) -> list[float]:
         """The log likelihood of its colours with one origin, with two and so on, the largest ones first."""
         pieces = sorted(group, key=lambda piece: -self._areas[piece])
         origins = list(dict.fromkeys(self.origins[piece] for piece in pieces))

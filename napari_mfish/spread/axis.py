@@ -1,5 +1,6 @@
 """The curve along the middle of a chromosome, and where each pixel lies along it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from napari_mfish.spread.scale import bounds
 Points = NDArray[np.float64]
 
 _OUTSIDE = 4.0  # what a step outside the shape counts for
+_SAMPLES, _STRAIGHT_END = 32, 12  # of a polynomial, and px
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +98,39 @@ def _fit_curve(along: Points, places: Points, degree: int) -> Points:
     terms = np.linalg.solve(weighted @ powers + 1e-6 * np.eye(degree + 1), weighted @ middles)
     # A polynomial swerves into a corner at the tips, so the last few pixels are left to the straight ends.
     reach = max(1 - 6 / span, 0.5)
-    curve = np.vander(np.linspace(-reach, reach, 32), degree + 1) @ terms
-    outward = curve[[0, -1]] - curve[[2, -3]] + [[0, -1e-6], [0, 1e-6]]
-    tips = curve[[0, -1]] + 12 * outward / np.hypot(*outward.T)[:, None]
-    curve = np.concatenate([tips[:1], curve, tips[1:]])
-    distance = np.concatenate([[0], np.hypot(*np.diff(curve, axis=0).T).cumsum()])
-    unit_steps = np.arange(distance[-1])
-    return np.stack([np.interp(unit_steps, distance, side) for side in curve.T], axis=1)
+    return _in_unit_steps(_with_straight_ends(terms, reach))
+
+
+@kernel
+def _with_straight_ends(terms: NDArray[np.floating], reach: float) -> Points:
+    """Points of the polynomial from -`reach` to `reach`, and one beyond each end."""
+    curve = np.zeros((_SAMPLES + 2, 2))
+    for side in range(2):
+        for index in range(_SAMPLES):
+            at = reach * (2 * index / (_SAMPLES - 1) - 1)
+            for power in range(len(terms)):
+                curve[index + 1, side] = curve[index + 1, side] * at + terms[power, side]
+    for end, way in ((1, -1), (_SAMPLES, 1)):
+        dy, dx = curve[end, 0] - curve[end - 2 * way, 0], curve[end, 1] - curve[end - 2 * way, 1] + way * 1e-6
+        stretch = _STRAIGHT_END / math.hypot(dy, dx)
+        curve[end + way, 0], curve[end + way, 1] = curve[end, 0] + stretch * dy, curve[end, 1] + stretch * dx
+    return curve
+
+
+@kernel
+def _in_unit_steps(curve: Points) -> Points:
+    distance = np.zeros(len(curve))
+    for index in range(1, len(curve)):
+        dy, dx = curve[index, 0] - curve[index - 1, 0], curve[index, 1] - curve[index - 1, 1]
+        distance[index] = distance[index - 1] + math.hypot(dy, dx)
+    points, last = np.zeros((math.ceil(distance[-1]), 2)), 0
+    for step in range(len(points)):
+        while distance[last + 1] <= step:
+            last += 1
+        share = (step - distance[last]) / (distance[last + 1] - distance[last])
+        for side in range(2):
+            points[step, side] = curve[last, side] + share * (curve[last + 1, side] - curve[last, side])
+    return points
 
 
 @kernel

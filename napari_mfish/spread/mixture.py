@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_mfish.compiled import kernel
 from napari_mfish.spread.homologues import Floats
 from napari_mfish.spread.scale import WIDTH
 
@@ -40,8 +41,20 @@ def is_blank(colours: NDArray[np.floating]) -> bool:
 
 def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
     """Minus the squared distance of each of `colours` from each of `centres`."""
-    own, theirs = colours.astype(np.float32), centres.astype(np.float32)
-    return 2 * own @ theirs.T - np.square(theirs).sum(axis=1) - np.einsum("ij,ij->i", own, own)[:, None]
+    return _evidence(*(np.array(values, np.float32, order="C") for values in (colours, centres.T)))
+
+
+@kernel
+def _evidence(colours: NDArray[np.float32], levels: NDArray[np.float32]) -> Evidence:
+    """As a matrix product, this would leave BLAS's threads spinning through the steps that follow."""
+    evidence = np.zeros((len(colours), levels.shape[1]), np.float32)
+    for pixel in range(len(colours)):
+        for fluor in range(len(levels)):
+            colour = colours[pixel, fluor]
+            for kind in range(levels.shape[1]):
+                gap = colour - levels[fluor, kind]
+                evidence[pixel, kind] -= gap * gap
+    return evidence
 
 
 def evening(errors: NDArray[np.floating]) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from napari_mfish.networks import run_network
+from napari_mfish.runtime import in_parallel
 from napari_mfish.spread.correction import Planes
 from napari_mfish.spread.fitted import NETWORK, fitted_file
 from napari_mfish.spread.scale import Plane, resize
@@ -70,8 +71,13 @@ def _read_tile(planes: Planes, rows: slice, columns: slice) -> Plane:
     height, width = planes.dapi[rows, columns].shape
     padded = height + -height % _STRIDE, width + -width % _STRIDE
     inputs = np.zeros((1, len(planes.paints), 4, *padded), np.float32)
-    for index, plane in enumerate((planes.paints, planes.mixed, planes.dapi, planes.haze)):
-        inputs[0, :, index, :height, :width] = np.arcsinh(2 * np.maximum(plane[..., rows, columns], _DARKEST))
+    sources = planes.paints, planes.mixed, planes.dapi, planes.haze
+
+    def fill(index: int) -> None:
+        seen = sources[index][..., rows, columns]
+        inputs[0, :, index, :height, :width] = np.arcsinh(2 * np.maximum(seen, _DARKEST))
+
+    in_parallel(fill, range(len(sources)))
     (shapes,), (painted,) = run_network(fitted_file(NETWORK), inputs)
     return np.stack([*shapes, *(resize(plane, padded) for plane in _colours(*painted))])
 

@@ -21,11 +21,9 @@ def measure_shifts(dapi: Plane, paints: Plane) -> NDArray[np.float64]:
     """
     near = np.arange(-_REACH - _RADIUS, _REACH + _RADIUS + 1)
     shape = [fft.next_fast_len(side + int(near[-1]), real=True) for side in dapi.shape]
-    reference = _spectrum(dapi, shape).conj()
-    window = np.ix_(near, near)
-    scores = in_parallel(
-        lambda paint: _symmetry(fft.irfft2(_spectrum(paint, shape) * reference, shape)[window]), paints
-    )
+    first, *spectra = in_parallel(lambda plane: _spectrum(plane, shape), (dapi, *paints))
+    reference, window = first.conj(), np.ix_(near, near)
+    scores = in_parallel(lambda spectrum: _symmetry(fft.irfft2(spectrum * reference, shape)[window]), spectra)
     # The paints usually move together, which settles a plane with two likely shifts.
     usual = np.median([_summit(score) for score in scores], axis=0)
     away = np.hypot(*(np.indices(scores[0].shape) - usual[:, None, None]))

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_mfish.runtime import in_parallel
+
 Plane = NDArray[np.float32]
 Value = TypeVar("Value", bound=np.generic)
 
@@ -81,15 +83,16 @@ def chromosome_width(dapi: Plane) -> float:
     """The width in pixels at which dozens of blobs stand out most."""
     # The root keeps bright nuclei and their texture from outweighing dim chromosomes.
     level = np.sqrt(dapi - dapi.min())
-    widths, peaks = [], []
+    widths, trials = [], []
     pixel = 1.0
     while min(level.shape) >= 32:
         for step in range(_STEPS_PER_OCTAVE):
             width = _WIDTH_PER_BLUR * _FINEST_BLUR * 2 ** (step / _STEPS_PER_OCTAVE)
             widths.append(width * pixel)
-            peaks.append(typical_peak(blob_response(level, width)))
+            trials.append((level, width))
         level = resize(level, (level.shape[0] // 2, level.shape[1] // 2))
         pixel *= 2
+    peaks = in_parallel(lambda trial: typical_peak(blob_response(*trial)), trials)
     # The centre of the whole crest moves less with noise than its highest point does.
     crest = np.maximum(np.array(peaks) - 0.8 * max(peaks), 1e-12)
     return float(np.exp(np.average(np.log(widths), weights=crest)))

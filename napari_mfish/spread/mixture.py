@@ -41,6 +41,7 @@ def is_blank(colours: NDArray[np.floating]) -> bool:
 
 def colour_evidence(colours: NDArray[np.floating], centres: Floats) -> Evidence:
     """Minus the squared distance of each of `colours` from each of `centres`."""
+    colours = colours.reshape(len(colours), centres.shape[1])  # the kernel checks no bounds
     return _evidence(*(np.array(values, np.float32, order="C") for values in (colours, centres.T)))
 
 
